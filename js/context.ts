@@ -1,9 +1,10 @@
+import {checked, onReturn} from './bindings.js';
 import {createCanvas, glOf, rendererOf} from './canvas.js';
 import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
 import {deviceSettings} from './flags.js';
 import {SharedState} from './gl_state.js';
-import {checked, onReturn, wasm} from './module.js';
+import {wasm} from './module.js';
 
 /** A WebGL2 context and its device in the module, with the programs and textures that it has. */
 export class Context {
@@ -17,7 +18,7 @@ export class Context {
   generation = 0;
   isOpen = false;
   private handle = 0;
-  private settings: Array<number | boolean> = [];
+  private settings: Array<number | boolean | string> = [];
   private nextFence: Promise<void> | undefined;
   private users = 0;
   /** None while only Texel uses the context. */
@@ -115,9 +116,8 @@ export class Context {
     if (this.handle !== 0) GL.deleteContext(this.handle);
     this.handle = GL.registerContext(gl, {majorVersion: 2});
     Context.current = undefined;
-    const isSoftware = /swiftshader|llvmpipe|software|basic render/i.test(rendererOf(gl));
     const linksInParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-    this.use(() => checked(this.gpu.open(isSoftware, linksInParallel)));
+    this.use(() => checked(this.gpu.open(rendererOf(gl).replace(/[^ -~]/g, '?'), linksInParallel)));
     this.isOpen = true;
     this.settings = [];
     if (Context.known.has(gl)) return;

@@ -7,10 +7,11 @@ import type {
   backend_util,
 } from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
+import type {Gpu, Reading, Session} from './bindings.js';
 import {flag} from './flags.js';
 import {DTYPES, Message, readReplies} from './message.js';
-import {checked, wasm} from './module.js';
-import type {Gpu, Reading, Session} from './module.js';
+import {wasm} from './module.js';
 
 type DataId = TensorInfo['dataId'];
 type Values = backend_util.BackendValues;

@@ -1,8 +1,8 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
 import {rendererOf} from './canvas.js';
 import {GpuBackend} from './gpu_backend.js';
-import {checked} from './module.js';
 import {runAndFlush} from './run_and_flush.js';
 import {hasTimers, startTimer} from './timing.js';
 

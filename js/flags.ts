@@ -1,6 +1,6 @@
 import {env} from '@tensorflow/tfjs-core';
 
-import type {Gpu} from './module.js';
+import type {Gpu} from './bindings.js';
 
 /** See docs/api.md. For the limits, 0 means the device's own. */
 const DEFAULTS = {
@@ -9,6 +9,7 @@ const DEFAULTS = {
   TEXEL_HALF: false,
   TEXEL_MAX_TEXTURE_SIZE: 0,
   TEXEL_MAX_TARGETS: 0,
+  TEXEL_PROFILE: '',
   TEXEL_BUSY_FRAGMENTS: 0,
   TEXEL_POOL_BYTES: 256 * 2 ** 20,
   TEXEL_KEEP_HOST_COPIES: true,
@@ -39,6 +40,7 @@ export function deviceSettings(): Parameters<Gpu['configure']> {
     flag('TEXEL_HALF'),
     flag('TEXEL_MAX_TEXTURE_SIZE'),
     flag('TEXEL_MAX_TARGETS'),
+    encodeURIComponent(flag('TEXEL_PROFILE')),
     flag('TEXEL_BUSY_FRAGMENTS'),
     flag('TEXEL_POOL_BYTES'),
     flag('TEXEL_KEEP_HOST_COPIES'),

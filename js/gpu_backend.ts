@@ -11,12 +11,12 @@ import type {
   backend_util,
 } from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
+import type {Reading} from './bindings.js';
 import type {ContextSource} from './canvas.js';
 import {Context} from './context.js';
 import {CpuBackend} from './cpu_backend.js';
 import {flag} from './flags.js';
-import {checked} from './module.js';
-import type {Reading} from './module.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
 import {timeOnGpu} from './timing.js';
 

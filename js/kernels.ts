@@ -1,7 +1,7 @@
 import type {KernelConfig, KernelFunc} from '@tensorflow/tfjs-core';
 
+import type {KernelEntry} from './bindings.js';
 import type {CpuBackend} from './cpu_backend.js';
-import type {KernelEntry} from './module.js';
 import {draw, fromPixels} from './pixels.js';
 import {kernelTable} from './registry.js';
 

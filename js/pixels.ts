@@ -1,11 +1,11 @@
 // The two kernels that touch the DOM. Their arithmetic is in src/kernels/pixels.cpp.
 import type {DrawAttrs, KernelFunc, PixelData, TensorInfo} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
 import {createCanvas} from './canvas.js';
 import type {Canvas} from './canvas.js';
 import type {CpuBackend} from './cpu_backend.js';
 import {GpuBackend} from './gpu_backend.js';
-import {checked} from './module.js';
 import {runKernel} from './registry.js';
 import {adoptTexture, createTexture} from './textures.js';
 

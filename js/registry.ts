@@ -1,9 +1,9 @@
 // The C++ kernel registry, as the shim sees it.
 import type {TensorInfo} from '@tensorflow/tfjs-core';
 
+import type {KernelEntry} from './bindings.js';
 import type {CpuBackend} from './cpu_backend.js';
 import {wasm} from './module.js';
-import type {KernelEntry} from './module.js';
 
 let table: KernelEntry[] | undefined;
 

@@ -2,10 +2,11 @@
 import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
 import type {Context} from './context.js';
 import type {AppTexture} from './cpu_backend.js';
 import type {GpuBackend} from './gpu_backend.js';
-import {checked, wasm} from './module.js';
+import {wasm} from './module.js';
 import {runKernel} from './registry.js';
 
 /** Makes and binds a 2D texture; given a size, with RGBA32F storage. */

@@ -2,11 +2,11 @@
 import {engine, tidy} from '@tensorflow/tfjs-core';
 import type {Tensor, TensorInfo, Variable} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
+import type {Recording} from './bindings.js';
 import {mapTensors, tensorsIn} from './containers.js';
 import type {CpuBackend} from './cpu_backend.js';
 import {Message} from './message.js';
-import {checked} from './module.js';
-import type {Recording} from './module.js';
 
 const CULPRIT = 'capture';
 

@@ -1,9 +1,9 @@
 import {backend as currentBackend} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
 import type {Context} from './context.js';
 import {poll} from './fence.js';
 import {GpuBackend} from './gpu_backend.js';
-import {checked} from './module.js';
 import {runAndFlush} from './run_and_flush.js';
 
 /** Gets the number of programs that are linked, and the number of all. */

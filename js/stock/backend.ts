@@ -2,10 +2,10 @@
 import {env} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
+import {checked} from '../bindings.js';
 import {createCanvas, glOf} from '../canvas.js';
 import type {ContextSource} from '../canvas.js';
 import {GpuBackend} from '../gpu_backend.js';
-import {checked} from '../module.js';
 import {textureFromTensor} from '../textures.js';
 import {linkRehearsed} from '../warm_up.js';
 import type {GPGPUProgram} from './program_source.js';

@@ -7,7 +7,9 @@
 
 namespace texel::bindings {
 
-void Gpu::open(bool isSoftware, bool linksInParallel) {
+void Gpu::open(const std::string& renderer, bool linksInParallel) {
+  ownProfile_ = &profileOf(renderer);
+  const bool isSoftware = ownProfile_ == &profileNamed("software");
   auto device = std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel});
   device_ = device.get();
   scheduler->setDevice(std::move(device));
@@ -20,12 +22,15 @@ void Gpu::close() {
 }
 
 void Gpu::configure(bool fuses, bool usesHalf, int maxTextureSize, int maxTargets,
-                    int busyFragments, double poolBytes, bool keepsHostCopies) {
+                    const std::string& profile, int busyFragments, double poolBytes,
+                    bool keepsHostCopies) {
   scheduler->keepsHostCopies = keepsHostCopies;
-  scheduler->fuses = fuses;
-  scheduler->usesHalf = usesHalf;
-  device().setCeiling(
-      {.textureSize = maxTextureSize, .targets = maxTargets, .busyFragments = busyFragments});
+  plan::Options& options = scheduler->options;
+  options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
+  if (busyFragments > 0) options.profile.busyFragments = busyFragments;
+  options.fuses = fuses;
+  options.usesHalf = usesHalf;
+  device().setCeiling({.textureSize = maxTextureSize, .targets = maxTargets});
   device().pool().setMaxFreeBytes(
       static_cast<std::int64_t>(poolBytes > 0 ? std::min(poolBytes, 1e15) : 0));
 }

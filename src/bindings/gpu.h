@@ -9,7 +9,7 @@
 
 namespace texel::bindings {
 
-/// One WebGL2 context, as js/module.ts declares it.
+/// One WebGL2 context, as js/bindings.ts declares it.
 class Gpu final : plan::Observer {
  public:
   Gpu() = default;
@@ -17,10 +17,11 @@ class Gpu final : plan::Observer {
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu() override { close(); }
 
-  void open(bool isSoftware, bool linksInParallel);
+  void open(const std::string& renderer, bool linksInParallel);
   void close();
-  void configure(bool fuses, bool usesHalf, int maxTextureSize, int maxTargets, int busyFragments,
-                 double poolBytes, bool keepsHostCopies);
+  void configure(bool fuses, bool usesHalf, int maxTextureSize, int maxTargets,
+                 const std::string& profile, int busyFragments, double poolBytes,
+                 bool keepsHostCopies);
   void share(emscripten::val onDeviceUse);
   void drain();
   void emptyPool();
@@ -49,6 +50,7 @@ class Gpu final : plan::Observer {
   void endStep() override;
 
   std::vector<std::shared_ptr<Program>> rehearsed_;
+  const Profile* ownProfile_ = nullptr;
   emscripten::val observer_;
   gl::GlDevice* device_ = nullptr;  ///< The scheduler's, for use that touches no GL state.
 };

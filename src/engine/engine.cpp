@@ -64,16 +64,16 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   if (hasDevice() && !isCapturing) startEarly(kernel, call);
-  recorder() = {kernel.name};
   kernels::Outputs outputs = kernel.function(call);
+  const int nodes = claimNewNodes(outputs, kernel.name);
 
   const bool mustUseHost = (kernel.traits & kernels::OnHost) != 0 ||
                            std::ranges::count(call.inputs(), DType::String, &Tensor::dtype) > 0 ||
                            std::ranges::count(outputs, DType::String, &Tensor::dtype) > 0;
   if (!mustUseHost && !suitsHost(call.inputs(), outputs)) {
-    nodesSinceFlush_ += recorder().nodes;
-    nodesSinceStart_ += recorder().nodes;
-    nodesSinceWait_ += recorder().nodes;
+    nodesSinceFlush_ += nodes;
+    nodesSinceStart_ += nodes;
+    nodesSinceWait_ += nodes;
     return outputs;
   }
   std::vector<NodeRef> targets;

@@ -71,15 +71,9 @@ std::vector<Tensor> Recording::replay(std::span<const Tensor> arguments) const {
   }
   for (int index = 0; index < std::ssize(dependent_); ++index) {
     if (copies[index]) continue;
-    const Node& original = *dependent_[index];
-    Node& copy = *(copies[index] = NodeRef(new Node));
-    copy.primitive = original.primitive;
-    copy.dtype = original.dtype;
-    copy.size = original.size;
-    copy.rowLength = original.rowLength;
-    copy.kernel = original.kernel;
-    copy.inputs.reserve(original.inputs.size());
-    for (const NodeRef& input : original.inputs) copy.inputs.push_back(copyOf(input));
+    Definition& copy = *(copies[index] = NodeRef(new Node));
+    copy = *dependent_[index];
+    for (NodeRef& input : copy.inputs) input = copyOf(input);
   }
   std::vector<Tensor> results = results_;
   for (Tensor& result : results) {

@@ -19,8 +19,8 @@ bool mustBeStored(const Subgraph& subgraph, int index, bool keepsHeavy) {
 }
 
 void dropHostCopy(Node& node) {
-  const auto whole =
-      std::ranges::find_if(node.uploads, [](const Upload& upload) { return !upload.view; });
+  const auto whole = std::ranges::find_if(
+      node.uploads, [](const Upload& upload) { return upload.recipe.empty(); });
   if (whole == node.uploads.end()) return;
   node.result = whole->storage;
   node.uploads.clear();
@@ -58,7 +58,7 @@ std::shared_ptr<const plan::Plan> Scheduler::planFor(const Subgraph& subgraph, b
     stored[index] = !subgraph.isReady(index) && mustBeStored(subgraph, index, keepsHeavy);
   }
   if (std::ranges::find(stored, true) == stored.end()) return nullptr;
-  const plan::Options options{device().limits(), fuses, usesHalf};
+  options.limits = device().limits();
   return plans_->planFor(subgraph, stored, options);
 }
 

@@ -31,8 +31,7 @@ class Scheduler {
   std::vector<std::shared_ptr<Program>> endRehearsal();
   [[nodiscard]] bool isRehearsing() const { return isRehearsing_; }
 
-  bool fuses = true;
-  bool usesHalf = false;
+  plan::Options options;  ///< Its limits are the device's.
   /// Large host tensors stay on the host too once they are uploaded, and so outlive the context.
   bool keepsHostCopies = true;
   /// Called before each use of the device, for a context that other code uses too.

@@ -50,8 +50,7 @@ GlDevice::GlDevice(Traits traits) {
       .textureSize = std::min(limitOf(GL_MAX_TEXTURE_SIZE), 16384),
       .layers = limitOf(GL_MAX_ARRAY_TEXTURE_LAYERS),
       .textureMebibytes = traits.isSoftware ? softwareMebibytes : Limits{}.textureMebibytes,
-      .targets = probeTargets(),
-      .busyFragments = traits.isSoftware ? 16 : Limits{}.busyFragments};
+      .targets = probeTargets()};
   limits_ = hardware_;
   compiler_ = {compileShader(GL_VERTEX_SHADER, shader::glslFile("vertex")), traits.linksInParallel};
   limits_.targets = hardware_.targets = plan::workingTargets(*this, hardware_.targets);
@@ -76,7 +75,6 @@ void GlDevice::setCeiling(const Limits& ceiling) {
   };
   lower(&Limits::textureSize);
   lower(&Limits::targets);
-  limits_.busyFragments = (ceiling.busyFragments > 0 ? ceiling : hardware_).busyFragments;
 }
 
 std::shared_ptr<Program> GlDevice::program(const std::string& source) {

@@ -5,6 +5,7 @@ namespace {
 
 Node* toDestroy = nullptr;
 bool isDestroying = false;
+std::uint64_t nodesMade = 0;
 
 }  // namespace
 
@@ -33,6 +34,8 @@ const char* nameOf(const Primitive& primitive) {
       },
       primitive);
 }
+
+Node::Node() : serial(++nodesMade) {}
 
 void Node::becomeLeaf() {
   primitive = Leaf{};
@@ -65,15 +68,28 @@ Tensor record(Primitive primitive, std::vector<NodeRef> inputs, Shape shape, DTy
   } else {
     tensor.node->primitive = std::move(primitive);
     tensor.node->inputs = std::move(inputs);
-    tensor.node->kernel = recorder().kernel;
-    ++recorder().nodes;
   }
   return tensor;
 }
 
-Recorder& recorder() {
-  static Recorder instance;
-  return instance;
+int claimNewNodes(std::span<const Tensor> outputs, const char* kernel) {
+  std::vector<Node*> claimed;
+  const auto claim = [&](Node* node, bool isPartial) {
+    if (!node || node->isLeaf() || *node->kernel != '\0') return false;
+    node->kernel = kernel;
+    node->isPartial = isPartial;
+    claimed.push_back(node);
+    return true;
+  };
+  for (const Tensor& output : outputs) {
+    for (Node* node : {output.node.get(), output.imaginary.get()}) {
+      while (claim(node, false) && node->as<View>()) node = node->inputs[0].get();
+    }
+  }
+  for (std::size_t next = 0; next < claimed.size();) {
+    for (const NodeRef& input : claimed[next++]->inputs) claim(input.get(), true);
+  }
+  return static_cast<int>(claimed.size());
 }
 
 }  // namespace texel

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "host/view_source.h"
 
 namespace texel::plan {
@@ -25,8 +26,15 @@ void uploadThrough(View view, const Node& node, const Storage& storage, Device& 
 StorageRef uploaded(Node& node, const Slot& slot, Device& device) {
   std::vector<Upload>& uploads = node.uploads;
   std::erase_if(uploads, [](const Upload& upload) { return upload.storage->isLost(); });
-  for (const auto& [view, storage] : uploads) {
-    if (storage->layout == slot.layout && view == slot.view) return storage;
+  std::string recipe;
+  if (slot.view) {
+    append(recipe, slot.view->offset, " ", slot.view->fill);
+    for (const auto [extent, stride, low, high] : slot.view->axes) {
+      append(recipe, Shape{extent, stride, low, high});
+    }
+  }
+  for (const auto& [known, storage] : uploads) {
+    if (storage->layout == slot.layout && known == recipe) return storage;
   }
   StorageRef storage = device.allocate(slot.layout, Fit::Close);
   if (slot.view) {
@@ -40,7 +48,7 @@ StorageRef uploaded(Node& node, const Slot& slot, Device& device) {
   for (const Upload& upload : uploads) bytes += upload.storage->layout.bytes();
   constexpr std::int64_t bytesPerElement = 8 * sizeof(Word);
   if (bytes > bytesPerElement * std::max(node.size, 1024)) uploads.erase(uploads.begin());
-  return uploads.emplace_back(Upload{slot.view, std::move(storage)}).storage;
+  return uploads.emplace_back(Upload{recipe, std::move(storage)}).storage;
 }
 
 class Execution {

@@ -18,14 +18,14 @@ constexpr int anchorCost = 1000;
 
 shader::Value valueOf(const Node& node) { return {node.dtype, node.size, node.rowLength}; }
 
-shader::Stages stagesOf(const Node& node, const Limits& limits) {
+shader::Stages stagesOf(const Node& node, const Options& options) {
   return std::visit(
       [&]<typename Kind>(const Kind& primitive) -> shader::Stages {
         if constexpr (std::is_same_v<Kind, View> || std::is_same_v<Kind, Elementwise> ||
                       std::is_same_v<Kind, Leaf> || std::is_same_v<Kind, Placeholder>) {
           return {};
         } else {
-          shader::Context context{limits, {}, valueOf(node)};
+          shader::Context context{options.limits, options.profile, {}, valueOf(node)};
           for (const NodeRef& input : node.inputs) context.inputs.push_back(valueOf(*input));
           return shader::lower(primitive, context);
         }
@@ -134,7 +134,7 @@ class Fusion {
       uses_[index].sites.clear();
       addLoad(index, addSite(true));
     }
-    role.stages = stagesOf(node, options_.limits);
+    role.stages = stagesOf(node, options_);
     if (role.stages.empty()) keepOneAnchor(index);
     for (const int site : uses_[index].sites) {
       --sites_[site].loads;

@@ -22,9 +22,13 @@ bool fitsLines(const Layout& layout, const Limits& limits) {
 
 }  // namespace
 
-Format formatOf(DType dtype, const Options& options) {
-  if (dtype == DType::Float32) return options.usesHalf ? Format::Float16 : Format::Float32;
-  return dtype == DType::Bool ? Format::Int8 : Format::Int32;
+Format fullFormatOf(DType dtype) {
+  return dtype == DType::Float32 ? Format::Float32 : Format::Int32;
+}
+
+Format formatOf(const Definition& node, const Options& options) {
+  if (node.dtype == DType::Float32 && options.usesHalf && !node.isPartial) return Format::Float16;
+  return node.dtype == DType::Bool ? Format::Int8 : fullFormatOf(node.dtype);
 }
 
 Layout resultLayout(int size, int rowLength, int tile, Format format, const Limits& limits) {
@@ -44,7 +48,8 @@ Layout resultLayout(int size, int rowLength, int tile, Format format, const Limi
 
 Layout uploadLayout(int size, int rowLength, DType dtype, const Options& options) {
   const Limits& limits = options.limits;
-  const Format format = dtype == DType::Float32 ? formatOf(dtype, options) : Format::Int32;
+  const Format format =
+      dtype == DType::Float32 && options.usesHalf ? Format::Float16 : fullFormatOf(dtype);
   Layout layout = resultLayout(size, rowLength, 1, format, limits);
   if (fitsLines(layout, limits) && layout.layers == 1 &&
       layout.rows() <= std::min(limits.textureSize, maxPlainRows)) {

@@ -12,7 +12,8 @@
 namespace texel::plan {
 
 struct Options {
-  Limits limits;
+  Limits limits = {};
+  Profile profile = profileNamed("unknown");
   bool fuses = true;
   bool usesHalf = false;
 

@@ -34,7 +34,8 @@ void writeKey(std::string& key, const Subgraph& subgraph, const std::vector<bool
               const Options& options) {
   key.clear();
   writeBytes<Limits>(key, {&options.limits, 1});
-  write(key, {options.fuses, options.usesHalf});
+  write(key, {options.fuses, options.usesHalf, options.profile.busyFragments});
+  key += options.profile.name;
   for (int index = 0; index < subgraph.size(); ++index) {
     const Node& node = subgraph[index];
     write(key, {subgraph.isReady(index), static_cast<int>(node.dtype), node.size, node.rowLength});
@@ -43,7 +44,7 @@ void writeKey(std::string& key, const Subgraph& subgraph, const std::vector<bool
       write(key, {node.isHostScalar(), layout.size, layout.rowLength, layout.layers,
                   static_cast<int>(layout.format), static_cast<int>(layout.mapping)});
     } else {
-      write(key, {stored[index], static_cast<int>(subgraph.inputs(index).size())});
+      write(key, {stored[index], node.isPartial, static_cast<int>(subgraph.inputs(index).size())});
       writeBytes(key, subgraph.inputs(index));
       write(key, node.primitive);
     }

@@ -213,8 +213,10 @@ class Planner {
     if (term.kind == Term::Kind::Load && suits(term.load, operand)) return term.load;
     int slot = node == none ? none : findCopy(Slot::Kind::Scratch, node, operand.rowLength, {});
     if (slot == none) {
-      slot = addPass({.epilogue = {term}}, size, operand.rowLength, formatOf(term.dtype, options_),
-                     Slot::Kind::Scratch, node);
+      const Format format =
+          node == none ? fullFormatOf(term.dtype) : formatOf(graph_[node], options_);
+      slot =
+          addPass({.epilogue = {term}}, size, operand.rowLength, format, Slot::Kind::Scratch, node);
     }
     return wholeOf(slot);
   }
@@ -256,7 +258,7 @@ class Planner {
       }
       if (&stage == &stages.back()) return part;
       // What passes between stages, such as partial sums, always keeps all its bits.
-      const Format format = stage.dtype == DType::Float32 ? Format::Float32 : Format::Int32;
+      const Format format = fullFormatOf(stage.dtype);
       const int rowLength = stage.rowLength > 0 ? stage.rowLength : 4;
       part.epilogue = {{Term::Kind::StageResult, stage.dtype}};
       fused_.push_back(anchor);
@@ -285,7 +287,7 @@ class Planner {
     }
     part.epilogue = expressionOf(root, rowLength);
     if (part.tile() > 1) endInClip(part.epilogue);
-    return addPass(std::move(part), node.size, rowLength, formatOf(node.dtype, options_),
+    return addPass(std::move(part), node.size, rowLength, formatOf(node, options_),
                    Slot::Kind::Result, root);
   }
 

@@ -43,7 +43,7 @@ Stages lower(const Search& primitive, const Context& context);
 
 /// Adds the stages that reduce `source`.
 void appendReduction(Stages& stages, Reduce reduction, Origin source, Value value,
-                     const Limits& limits);
+                     const Context& context);
 
 /// Finishes a split sum. The last stage gives `parts` matrices, which may end in spare rows.
 void appendSumOfParts(Stages& stages, int parts, const Context& context);

@@ -51,7 +51,7 @@ Stages lower(const ArgReduce& primitive, const Context& context) {
   Stages stages;
   int steps = inner == 1 ? ceilDivide(length, 4) : length;
   do {
-    const int parts = chooseParts(ceilDivide(outer * inner, 4), steps, 64, context.limits);
+    const int parts = chooseParts(ceilDivide(outer * inner, 4), steps, 64, context);
     Stage stage{.files = {"arg_reduce"},
                 .dtype = DType::Int32,
                 .size = outer * parts * inner,

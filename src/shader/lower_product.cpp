@@ -6,11 +6,10 @@ namespace texel::shader {
 
 Stages lower(const MatMul& primitive, const Context& context) {
   const auto [batch, rows, depth, columns, transposeA, transposeB] = primitive;
-  const Limits& limits = context.limits;
   const int steps = ceilDivide(depth, 4);
-  int tile = chooseTile(rows, columns, limits);
+  int tile = chooseTile(rows, columns, context);
   const int fragments = batch * ceilDivide(rows, tile) * ceilDivide(columns, 4);
-  const int parts = chooseParts(fragments, steps, 16, limits);
+  const int parts = chooseParts(fragments, steps, 16, context);
   // A tile lies within one matrix, and within one part of its sum.
   while (batch > 1 && rows % tile != 0) tile /= 2;
   const int partRows = parts > 1 ? roundUp(rows, tile) : rows;

@@ -72,7 +72,7 @@ Stages lower(const ResizeGradient& primitive, const Context& context) {
   const int reach = interpolation == Interpolation::Bilinear ? axis.unit - 1 : 0;
   const int steps = ceilDivide(reach + axis.unit, axis.step);
   const int sums = outer * axis.input;
-  const int parts = chooseParts(sums * ceilDivide(inner, 4), steps, 64, context.limits);
+  const int parts = chooseParts(sums * ceilDivide(inner, 4), steps, 64, context);
   Stages stages{{
       .files = {"resize_gradient"},
       .form = Form::Texel,
@@ -93,8 +93,7 @@ Stages lower(const ResizeGradient& primitive, const Context& context) {
   }};
   if (parts > 1) {
     const Value partials{DType::Float32, stages[0].size, rowLength};
-    appendReduction(stages, {Operator::Add, sums, parts, inner}, resultOf(0), partials,
-                    context.limits);
+    appendReduction(stages, {Operator::Add, sums, parts, inner}, resultOf(0), partials, context);
   }
   return stages;
 }

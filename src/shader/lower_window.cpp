@@ -22,8 +22,8 @@ bool canUnroll(const Window& window, int tile) {
 
 /// Without channels to sum over, a tile gains by the inputs that its windows share. Where they
 /// share none, one row is as fast, and its program much quicker to compile.
-int tileForOneChannel(const Window& window, const Limits& limits) {
-  const int tile = chooseTile(window.outputPixels(), window.channels, limits);
+int tileForOneChannel(const Window& window, const Context& context) {
+  const int tile = chooseTile(window.outputPixels(), window.channels, context);
   const bool overlaps = window.x.stride < window.x.taps && window.x.dilation == 1;
   return overlaps && (staysWithinLine(window, tile) || canUnroll(window, tile)) ? tile : 1;
 }
@@ -65,11 +65,11 @@ Stages lower(const Convolution& primitive, const Context& context) {
   const auto& [window, columns] = primitive;
   const int channels = window.channels;
   const int pixels = window.outputPixels();
-  const int tile = chooseTile(pixels, columns, context.limits);
+  const int tile = chooseTile(pixels, columns, context);
   const int groups = ceilDivide(channels, 4);
   const int fragments = ceilDivide(pixels, tile) * ceilDivide(columns, 4);
   const int steps = window.y.taps * window.x.taps * groups;
-  const int partGroups = ceilDivide(groups, chooseParts(fragments, steps, 32, context.limits));
+  const int partGroups = ceilDivide(groups, chooseParts(fragments, steps, 32, context));
   const int parts = ceilDivide(groups, partGroups);
 
   Stage stage = windowStage({"product", "convolution"}, window, columns, tile, context);
@@ -90,7 +90,7 @@ Stages lower(const Convolution& primitive, const Context& context) {
 
 Stages lower(const Depthwise& primitive, const Context& context) {
   const int channels = primitive.window.channels;
-  const int tile = tileForOneChannel(primitive.window, context.limits);
+  const int tile = tileForOneChannel(primitive.window, context);
   Stage stage = windowStage({"depthwise"}, primitive.window, channels, tile, context);
   stage.operands.push_back({"weights", input(1), Access::StoredRows, channels});
   if (tile > 1 && canUnroll(primitive.window, tile)) unrollTaps(stage, primitive.window);
@@ -100,7 +100,7 @@ Stages lower(const Depthwise& primitive, const Context& context) {
 Stages lower(const Pool& primitive, const Context& context) {
   const DType dtype = context.output.dtype;
   const bool isMax = primitive.kind == Pool::Kind::Max;
-  const int tile = tileForOneChannel(primitive.window, context.limits);
+  const int tile = tileForOneChannel(primitive.window, context);
   Stage stage = windowStage({"pool"}, primitive.window, primitive.window.channels, tile, context);
   if (tile > 1 && canUnroll(primitive.window, tile)) unrollTaps(stage, primitive.window);
   stage.defines.push_back({"AVERAGE", text(!isMax)});

@@ -53,15 +53,14 @@ Stages lower(const Spread& primitive, const Context& context) {
 Stages lower(const FilterGradient& primitive, const Context& context) {
   constexpr const char* kinds[] = {"DENSE", "DEPTHWISE", "WINNERS"};
   const auto& [window, columns, kind] = primitive;
-  const Limits& limits = context.limits;
   const int rows = context.output.size / columns;
   const int tapRows = kind == FilterGradient::Kind::Dense ? window.channels : 1;
   const int lanes = std::min(tapRows, 4);
   // Splitting the sum keeps the device busy, so the tile is tall wherever rows share a fetch.
-  const int tile = std::min(rows == 1 ? 1 : rows > 4 && lanes > 1 ? 8 : 4, limits.targets);
+  const int tile = std::min(rows == 1 ? 1 : rows > 4 && lanes > 1 ? 8 : 4, context.limits.targets);
   const int windows = window.outputPixels();
   const int parts =
-      chooseParts(ceilDivide(rows, tile) * ceilDivide(columns, 4), windows, 32, limits);
+      chooseParts(ceilDivide(rows, tile) * ceilDivide(columns, 4), windows, 32, context);
   const int partRows = parts > 1 ? roundUp(rows, tile) : rows;
 
   Stages stages{{

@@ -9,6 +9,7 @@
 
 #include "core/view.h"
 #include "shader/limits.h"
+#include "shader/profile.h"
 
 namespace texel::shader {
 
@@ -88,6 +89,7 @@ struct Value {
 
 struct Context {
   Limits limits;
+  Profile profile;
   std::vector<Value> inputs;
   Value output;
 };

@@ -7,18 +7,19 @@
 
 namespace texel::shader {
 
-int chooseTile(int rows, int rowLength, const Limits& limits) {
+int chooseTile(int rows, int rowLength, const Context& context) {
   if (rows == 1) return 1;
-  const bool fillsDevice = ceilDivide(rows, 8) * ceilDivide(rowLength, 4) >= limits.busyFragments;
+  const bool fillsDevice =
+      ceilDivide(rows, 8) * ceilDivide(rowLength, 4) >= context.profile.busyFragments;
   // A device that a few fragments fill keeps to one tile, and so to fewer programs.
-  const bool isTall = rows > 4 && (fillsDevice || limits.busyFragments <= 64);
-  return std::min(isTall ? 8 : 4, limits.targets);
+  const bool isTall = rows > 4 && (fillsDevice || context.profile.busyFragments <= 64);
+  return std::min(isTall ? 8 : 4, context.limits.targets);
 }
 
-int chooseParts(int fragments, int steps, int shortest, const Limits& limits) {
+int chooseParts(int fragments, int steps, int shortest, const Context& context) {
   // Drivers cut a loop short after some 65,000 turns, and a long float sum loses digits.
   constexpr int longest = 4096;
-  const int wanted = std::min(limits.busyFragments / fragments, steps / shortest);
+  const int wanted = std::min(context.profile.busyFragments / fragments, steps / shortest);
   const int parts = std::max({wanted, ceilDivide(steps, longest), 1});
   return ceilDivide(steps, ceilDivide(steps, parts));
 }

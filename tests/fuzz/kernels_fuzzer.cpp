@@ -90,8 +90,9 @@ class Script {
   /// Plans all deferred work for some device, and then does it with the host loops.
   void finish() {
     const plan::Options options{
-        .limits = {.targets = bytes_->PickValueInArray({8, 4, 2, 1}),
-                   .busyFragments = bytes_->PickValueInArray({16, 8192, 1})},
+        .limits = {.targets = bytes_->PickValueInArray({8, 4, 2, 1})},
+        .profile =
+            profiles()[bytes_->ConsumeIntegralInRange<std::size_t>(0, profiles().size() - 1)],
         .fuses = !bytes_->ConsumeBool(),
         .usesHalf = bytes_->ConsumeBool()};
     const Subgraph subgraph(deferred_, &Node::isLeaf);

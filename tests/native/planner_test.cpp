@@ -12,14 +12,12 @@
 namespace texel::test {
 namespace {
 
-constexpr plan::Options narrowDevice{.limits = {.targets = 8, .busyFragments = 16}};
-
-std::size_t passes(const Tensor& tensor, const plan::Options& options = narrowDevice) {
+std::size_t passes(const Tensor& tensor, const plan::Options& options = optionsFor("software")) {
   return planOf(tensor, options).steps.size();
 }
 
 std::string firstSource(const Tensor& tensor) {
-  return planOf(tensor, narrowDevice).steps.at(0).shader.source;
+  return planOf(tensor, optionsFor("software")).steps.at(0).shader.source;
 }
 
 Tensor convolveSame(const Tensor& images, int outputChannels) {
@@ -35,7 +33,7 @@ TEST_CASE("convolution, bias, residual and activation are one pass") {
   const Tensor x = sample({1, 8, 8, 4});
   const Tensor y = relu(convolveSame(x, 4) + sample({4}) + x);
   CHECK(passes(y) == 1);
-  CHECK(passes(y, {.limits = narrowDevice.limits, .fuses = false}) == 5);
+  CHECK(passes(y, {.limits = optionsFor("software").limits, .fuses = false}) == 5);
 }
 
 TEST_CASE("zero padding folds into a convolution") {
@@ -115,13 +113,13 @@ TEST_CASE("outside inner loops, one program reads any mapping") {
 TEST_CASE("a small product with a long sum is split on a wide device only") {
   const Tensor y = matmul(sample({7, 1024}), sample({1024, 64}));
   CHECK(passes(y) == 1);
-  CHECK(passes(y, {.limits = {.busyFragments = 8192}}) == 2);
+  CHECK(passes(y, optionsFor("desktop")) == 2);
 }
 
 TEST_CASE("so is a small convolution of many channels") {
   const Tensor y = convolveSame(sample({1, 7, 7, 128}), 32);
   CHECK(passes(y) == 1);
-  CHECK(passes(y, {.limits = {.busyFragments = 8192}}) == 2);
+  CHECK(passes(y, optionsFor("desktop")) == 2);
 }
 
 TEST_CASE("a result past the device's largest texture is refused with its size") {
@@ -134,7 +132,7 @@ TEST_CASE("a result past the device's largest texture is refused with its size")
 
 TEST_CASE("a tile never has more rows than the device has targets") {
   for (const int targets : {1, 2, 4, 8}) {
-    const plan::Options options{.limits = {.targets = targets, .busyFragments = 16}};
+    const plan::Options options{{.targets = targets}, profileNamed("software")};
     CHECK(planOf(matmul(sample({64, 8}), sample({8, 8})), options).steps.at(0).tile == targets);
   }
 }

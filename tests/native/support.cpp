@@ -28,6 +28,10 @@ std::vector<double> valuesOf(const Tensor& tensor) {
   return {elements.as<float>().begin(), elements.as<float>().end()};
 }
 
+plan::Options optionsFor(std::string_view profile) {
+  return {{.targets = 8}, profileNamed(profile)};
+}
+
 plan::Plan planOf(const Tensor& tensor, const plan::Options& options) {
   const Subgraph subgraph({&tensor.node, 1}, &Node::isLeaf);
   std::vector<bool> stored(subgraph.size());

@@ -16,6 +16,9 @@ Tensor sample(const Shape& shape, DType dtype = DType::Float32);
 /// Computes a real tensor with the host loops. Any dtype's elements come as doubles.
 std::vector<double> valuesOf(const Tensor& tensor);
 
+/// A device of that family, with eight targets.
+plan::Options optionsFor(std::string_view profile);
+
 /// The plan that computes just this tensor.
 plan::Plan planOf(const Tensor& tensor, const plan::Options& options = {});
 

@@ -11,9 +11,9 @@
 namespace texel::test {
 namespace {
 
-constexpr plan::Options narrowDevice{.limits = {.targets = 8, .busyFragments = 16}};
-
-std::size_t passes(const Tensor& tensor) { return planOf(tensor, narrowDevice).steps.size(); }
+std::size_t passes(const Tensor& tensor) {
+  return planOf(tensor, optionsFor("software")).steps.size();
+}
 
 double dot(const Tensor& a, const Tensor& b) {
   const std::vector<double> values = valuesOf(a);
