@@ -49,16 +49,15 @@ if(EMSCRIPTEN)
   add_executable(texel ${module_sources})
   target_link_libraries(texel PRIVATE texel_core texel_host embind)
   target_precompile_headers(texel REUSE_FROM texel_core)
-  set_target_properties(texel PROPERTIES SUFFIX .cjs LINK_DEPENDS ${object_ids})
+  set_target_properties(texel PROPERTIES LINK_DEPENDS ${object_ids})
   target_link_options(texel PRIVATE
     -Os -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds
     -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_TRACK_ERRORS=0 -sGL_ENABLE_GET_PROC_ADDRESS=0
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0
-    # The module starts at once, from bytes that the shim brings:
-    # ops may follow the import with no await.
-    -sMODULARIZE -sENVIRONMENT=web,worker -sWASM_ASYNC_COMPILATION=0
-    -sINCOMING_MODULE_JS_API=wasmBinary -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64
+    # js/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
+    -sENVIRONMENT=web,worker
+    -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64
     # No eval, for pages with a strict Content-Security-Policy.
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEMBIND_STD_STRING_IS_UTF8=0
     -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=256KB)

@@ -10,14 +10,15 @@ const ATTRIBUTES: WebGLContextAttributes = {
   powerPreference: 'high-performance',
 };
 
-/** False in Node. */
-export const hasCanvas = (): boolean =>
-  typeof document !== 'undefined' || typeof OffscreenCanvas !== 'undefined';
+/** False in Node and in jsdom. Where it is true, the device may still give no context. */
+export const mayHaveWebGL2 = (): boolean => typeof WebGL2RenderingContext !== 'undefined';
 
 export function createCanvas(): Canvas {
-  if (!hasCanvas()) throw new Error('Texel needs a canvas for this, and there is none here');
-  if (typeof document === 'undefined') return new OffscreenCanvas(1, 1);
-  return Object.assign(document.createElement('canvas'), {width: 1, height: 1});
+  if (typeof document !== 'undefined') {
+    return Object.assign(document.createElement('canvas'), {width: 1, height: 1});
+  }
+  if (typeof OffscreenCanvas !== 'undefined') return new OffscreenCanvas(1, 1);
+  throw new Error('Texel needs a canvas for this, and there is none here');
 }
 
 export function glOf(source: ContextSource): WebGL2RenderingContext {

@@ -1,10 +1,12 @@
 // Importing this registers the `texel` and `texel-cpu` backends.
 import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
 
+import {mayHaveWebGL2} from './canvas.js';
 import {Context} from './context.js';
 import {CpuBackend} from './cpu_backend.js';
 import {registerFlags} from './flags.js';
 import {kernelConfigs} from './kernels.js';
+import {withModule} from './module.js';
 import {TexelBackend} from './stock/backend.js';
 import {registerStockFlags} from './stock/flags.js';
 
@@ -25,8 +27,9 @@ export const version: string = PACKAGE_VERSION;
 registerFlags();
 registerStockFlags(() => Context.of());
 // `texel` ranks between stock webgl and webgpu, and `texel-cpu` between cpu and wasm.
-registerBackend('texel', () => new TexelBackend(), 2.5);
-registerBackend('texel-cpu', () => new CpuBackend(), 1.5);
+// tfjs logs a stack for each backend that fails, so `texel` comes last where it is sure to.
+registerBackend('texel', () => withModule(() => new TexelBackend()), mayHaveWebGL2() ? 2.5 : -1);
+registerBackend('texel-cpu', () => withModule(() => new CpuBackend()), 1.5);
 for (const config of kernelConfigs) {
   registerKernel(config);
   registerKernel({...config, backendName: 'texel-cpu'});

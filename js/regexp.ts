@@ -1,8 +1,5 @@
 // JavaScript's RegExp, lent to the StaticRegexReplace kernel.
 
-const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
-const encoder = new TextEncoder();
-
 /**
  * Gives the new text in UTF-8, or an error message as a string. It never throws: the module calls
  * it, and an exception must not unwind through WebAssembly.
@@ -14,8 +11,11 @@ export function replaceMatches(
   isGlobal: boolean,
 ): Uint8Array | string {
   try {
+    const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
     const expression = new RegExp(decoder.decode(pattern), isGlobal ? 'g' : '');
-    return encoder.encode(decoder.decode(text).replace(expression, decoder.decode(rewrite)));
+    return new TextEncoder().encode(
+      decoder.decode(text).replace(expression, decoder.decode(rewrite)),
+    );
   } catch (error) {
     // The module takes only Latin-1 in a string, and the message may quote the pattern.
     return String(error).replace(/[^ -~]/g, '?');

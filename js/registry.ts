@@ -1,16 +1,13 @@
 // The C++ kernel registry, as the shim sees it.
 import type {TensorInfo} from '@tensorflow/tfjs-core';
+import table from 'texel:kernels';
 
-import type {KernelEntry} from './bindings.js';
 import type {CpuBackend} from './cpu_backend.js';
-import {wasm} from './module.js';
-
-let table: KernelEntry[] | undefined;
 
 /** A kernel's number is its place here. */
-export function kernelTable(): KernelEntry[] {
-  return (table ??= wasm().kernelTable());
-}
+export const kernelTable: ReadonlyArray<{name: string; returnsList: boolean}> = table.map(
+  ([name, returnsList = false]) => ({name, returnsList}),
+);
 
 /** Runs a kernel by name, past tfjs's engine: the caller owns the outputs. */
 export function runKernel(
@@ -19,10 +16,6 @@ export function runKernel(
   inputs: object,
   attributes?: object,
 ): TensorInfo[] {
-  return backend.runKernel(
-    kernelTable().findIndex((entry) => entry.name === name),
-    name,
-    inputs,
-    attributes,
-  );
+  const number = kernelTable.findIndex((entry) => entry.name === name);
+  return backend.runKernel(number, name, inputs, attributes);
 }

@@ -3,4 +3,4 @@ import {replaceWebGL} from './index.js';
 
 export * from './index.js';
 
-replaceWebGL();
+replaceWebGL({isLazy: true});

@@ -3,36 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import {root} from '../setup/shell.js';
-
-/**
- * The module as a string of one character for each byte, which gzips far smaller than base64.
- * Bytes are shifted so that the commonest, which are small numbers, become plain ASCII.
- * @param {Buffer} bytes
- */
-function embed(bytes) {
-  const text = Buffer.from(bytes.map((byte) => byte + 40)).toString('latin1');
-  return `const text = ${JSON.stringify(text)};
-    export default () => {
-      const bytes = new Uint8Array(text.length);
-      for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i) - 40;
-      return bytes;
-    };`;
-}
-
-/**
- * @param {string} folder where the module was built
- * @returns {esbuild.Plugin}
- */
-const linkModule = (folder) => ({
-  name: 'texel-module',
-  setup(build) {
-    build.onResolve({filter: /^texel:glue$/}, () => ({path: path.join(folder, 'texel.cjs')}));
-    build.onResolve({filter: /^texel:wasm$/}, () => ({path: 'texel.wasm', namespace: 'texel'}));
-    build.onLoad({filter: /./, namespace: 'texel'}, () => ({
-      contents: embed(fs.readFileSync(path.join(folder, 'texel.wasm'))),
-    }));
-  },
-});
+import {linkModule} from './module.js';
 
 /** @type {Array<[esbuild.Format, string]>} */
 const FORMATS = [
@@ -87,7 +58,8 @@ export async function bundle(folder) {
     define: {PACKAGE_VERSION: JSON.stringify(version)},
     logLevel: 'warning',
   };
-  const library = {...common, external: ['@tensorflow/tfjs-core'], plugins: [linkModule(folder)]};
+  const module = linkModule(folder);
+  const library = {...common, external: ['@tensorflow/tfjs-core'], plugins: [module]};
   await Promise.all([
     ...FORMATS.flatMap(([format, ending]) => [
       buildFile({...library, format, outfile: `dist/index.${ending}`}),
@@ -104,7 +76,7 @@ export async function bundle(folder) {
       format: 'iife',
       globalName: 'globalThis.tf.texel',
       minify: true,
-      plugins: [linkModule(folder), globalTf],
+      plugins: [module, globalTf],
       outfile: 'dist/tf-backend-texel.min.js',
     }),
   ]);

@@ -1,17 +1,12 @@
 // npm run docs: writes docs/kernels.md from the C++ registry.
 import fs from 'node:fs';
-import {createRequire} from 'node:module';
 import path from 'node:path';
 import {buildCpp} from '../build/cmake.js';
+import {kernelsIn} from '../build/module.js';
 import {root} from '../setup/shell.js';
 
 export function kernelsPage() {
-  const folder = buildCpp('wasm');
-  const instantiate = createRequire(import.meta.url)(path.join(folder, 'texel.cjs'));
-  /** @type {Array<{name: string, runsOnHost: boolean}>} */
-  const kernels = instantiate({
-    wasmBinary: fs.readFileSync(path.join(folder, 'texel.wasm')),
-  }).kernelTable();
+  const kernels = kernelsIn(buildCpp('wasm'));
   const rows = kernels
     .map(({name, runsOnHost}) => `| \`${name}\` | ${runsOnHost ? 'host' : 'GPU'} |`)
     .sort();
