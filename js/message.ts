@@ -13,7 +13,6 @@ const enum Kind {
 }
 
 const hashes = new Map<string, number>();
-const encoder = new TextEncoder();
 
 function hashOf(key: string): number {
   let hash = hashes.get(key);
@@ -87,7 +86,7 @@ export class Message {
       // The encoder is slow for the short ASCII words that most calls carry.
       if (code > 127) {
         this.words.length = start;
-        return this.addNumbers(encoder.encode(text));
+        return this.addNumbers(new TextEncoder().encode(text));
       }
       this.words.push(code);
     }

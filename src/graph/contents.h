@@ -22,7 +22,7 @@ struct Contents {
   std::unique_ptr<Source> external;  ///< In place of `host`, for a large JavaScript array.
   std::vector<Upload> uploads;
   StorageRef result;  ///< Where a device computed it; for an Export, where it is to.
-  /// During a warm-up, the layout that `result` would have had.
+  /// The layout that `result` is to have, once a plan has been made for it but not drawn.
   std::optional<Layout> rehearsed;
   /// Whatever a host loop has made of the elements and wants again, such as a packed matrix.
   std::shared_ptr<void> hostCache;

@@ -19,7 +19,7 @@ struct Node : Definition, Contents, Usage {
   int index = -1;              ///< The place in the `Subgraph` being built.
   Node* nextToDestroy = nullptr;
 
-  [[nodiscard]] bool isHostScalar() const { return size == 1 && host; }
+  [[nodiscard]] bool isHostScalar() const { return size == 1 && host && !isStandIn; }
 
   void becomeLeaf();
   /// The elements of a node that is on the host, brought into this module's memory if need be.

@@ -8,6 +8,9 @@ struct Usage {
   int handles = 0;
   bool isVariable = false;
   bool wasFusedAway = false;
+  /// The host computed it in the device's place. Kernels and plans must treat it as the device's,
+  /// or they would differ from those of later frames.
+  bool isStandIn = false;
 };
 
 }  // namespace texel
