@@ -55,7 +55,9 @@ void compute(Node& node) {
 
 }  // namespace
 
-void evaluate(const Subgraph& subgraph) {
+void evaluate(const Subgraph& subgraph) { evaluate(subgraph, std::vector<bool>(subgraph.size())); }
+
+void evaluate(const Subgraph& subgraph, const std::vector<bool>& stored) {
   for (int index = 0; index < subgraph.size(); ++index) {
     if (subgraph.isReady(index)) continue;
     Node& node = subgraph[index];
@@ -64,7 +66,7 @@ void evaluate(const Subgraph& subgraph) {
       continue;
     }
     if (node.inputs[0]->as<View>()) storeView(*node.inputs[0]);
-    if (subgraph.isTarget(index)) storeView(node);
+    if (stored[index] || subgraph.isTarget(index)) storeView(node);
   }
 }
 

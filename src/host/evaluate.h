@@ -1,10 +1,20 @@
 #pragma once
 
+#include <vector>
+
 #include "graph/subgraph.h"
 
 namespace texel::host {
 
-/// Leaves every target's elements on the host. The subgraph's ready nodes must be there already.
+/// Turns the targets, and the nodes marked in `stored`, into leaves with their elements on the
+/// host. Any other node may be fused away, and then keeps its recipe. The ready nodes must be on
+/// the host.
+void evaluate(const Subgraph& subgraph, const std::vector<bool>& stored);
+
+/// Stores every node but the views that are no targets.
 void evaluate(const Subgraph& subgraph);
+
+/// About how long `evaluate` takes on a laptop's core.
+double estimateMicroseconds(const Subgraph& subgraph);
 
 }  // namespace texel::host
