@@ -6,6 +6,10 @@
 
 bool isFinitePoint(vec2 point) { return all(isFinite(point.xyxy)); }
 
+vec2 pick(bvec2 condition, vec2 whenTrue, vec2 whenFalse) {
+  return vec2(condition.x ? whenTrue.x : whenFalse.x, condition.y ? whenTrue.y : whenFalse.y);
+}
+
 #if defined(ROTATION)
 vec2 pointOf(int item, vec2 pixel) {
   vec2 center = vec2(centerX(0), centerY(0));
@@ -22,7 +26,7 @@ vec2 foldInside(vec2 point) {
 #elif defined(WRAP)
   // TensorFlow counts laps of one pixel less than it moves by.
   vec2 laps = trunc(point / max(last, 1.0)) - vec2(lessThan(point, vec2(0)));
-  point = mix(point - EXTENT * laps, point, equal(point, clamp(point, vec2(0), last)));
+  point = pick(equal(point, clamp(point, vec2(0), last)), point, point - EXTENT * laps);
 #endif
 #if !defined(CONSTANT)
   point = clamp(point, vec2(0), last);
@@ -38,14 +42,27 @@ vec2 pointOf(int item, vec2 pixel) {
 }
 
 #else
+vec2 rounded(vec2 x) { return opaque(x.xyxy).xy; }
+
+// GLSL's division may be 2.5 units off. For a whole divisor up to 4096 the remainder is exact.
+vec2 nearestQuotient(vec2 dividend, vec2 divisor) {
+  vec2 quotient = rounded(dividend / divisor);
+  vec2 upper = upperHalf(quotient.xyxy).xy;
+  vec2 remainder = rounded(dividend - upper * divisor) - rounded(quotient - upper) * divisor;
+  return rounded(quotient + rounded(remainder / divisor));
+}
+
+// Each step is rounded as in TensorFlow, since that decides which pixel is the nearest at a tie.
 vec2 pointOf(int item, vec2 pixel) {
   vec2 last = EXTENT - 1.0;
-  vec4 box = boxes(item, 0).yxwz * last.xyxy;
+  vec4 box = boxes(item, 0).yxwz;
   vec2 gaps = vec2(outputWidth - 1, outputHeight - 1);
-  vec2 point = box.xy + (box.zw - box.xy) * pixel / max(gaps, 1.0);
+  vec2 pitch = nearestQuotient(rounded(rounded(box.zw - box.xy) * last), max(gaps, 1.0));
+  vec2 point = rounded(box.xy * last) + rounded(pixel * pitch);
   // Rounding must not carry the last pixel out of a box that ends at the image's edge.
-  point = mix(point, box.zw, equal(pixel, gaps));
-  point = mix(point, (box.xy + box.zw) * 0.5, equal(gaps, vec2(0)));
+  vec2 end = pick(equal(point, clamp(point, vec2(0), last)), point, box.zw * last);
+  point = pick(equal(pixel, gaps), end, point);
+  point = pick(equal(gaps, vec2(0)), rounded(box.xy + box.zw) * 0.5 * last, point);
   return all(lessThanEqual(vec4(0, 0, point), vec4(point, last))) ? point : OUTSIDE;
 }
 #endif
@@ -53,9 +70,11 @@ vec2 pointOf(int item, vec2 pixel) {
 void locate(int item, ivec2 pixel, out int image, out ivec2 corner, out vec2 fraction) {
   vec2 point = pointOf(item, vec2(pixel));
   point = isFinitePoint(point) ? clamp(point, OUTSIDE, EXTENT + 1.0) : OUTSIDE;
-  vec2 whole = floor(BILINEAR == 1 ? point : point + 0.5);
-  corner = ivec2(whole);
-  fraction = point - whole;
+  corner = ivec2(floor(point));
+  fraction = point - floor(point);
+#if !BILINEAR
+  corner += ivec2(greaterThanEqual(fraction, vec2(0.5)));
+#endif
 #if defined(BOXES)
   image = imageIndices(item);
 #else

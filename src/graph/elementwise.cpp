@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "graph/complex.h"
 #include "graph/movement.h"
 #include "graph/node.h"
 
@@ -22,33 +23,6 @@ Tensor recordOperator(Operator op, std::span<const Tensor> operands, DType dtype
     inputs.push_back(fits ? operand.node : broadcastTo(operand, shape).node);
   }
   return record(Elementwise{op}, std::move(inputs), std::move(shape), dtype);
-}
-
-Tensor applyComplex(Operator op, std::span<const Tensor> operands) {
-  const Tensor a = realPart(operands.front());
-  const Tensor b = imaginaryPart(operands.front());
-  const Tensor c = realPart(operands.back());
-  const Tensor d = imaginaryPart(operands.back());
-  switch (op) {
-    case Operator::Add:
-      return complex(a + c, b + d);
-    case Operator::Sub:
-      return complex(a - c, b - d);
-    case Operator::Neg:
-      return complex(apply(op, {a}), apply(op, {b}));
-    case Operator::Multiply:
-    case Operator::Square:
-      return complex(a * c - b * d, a * d + b * c);
-    case Operator::Divide: {
-      // Scaling the divisor to unit length first keeps its square from overflowing.
-      const Tensor length = apply(Operator::Hypot, {c, d});
-      const Tensor cosine = c / length;
-      const Tensor sine = d / length;
-      return complex((a * cosine + b * sine) / length, (b * cosine - a * sine) / length);
-    }
-    default:
-      fail("complex64 is not supported");
-  }
 }
 
 DType resultType(Result result, DType operands) {

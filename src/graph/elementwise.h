@@ -8,7 +8,7 @@
 
 namespace texel {
 
-/// Complex operands suit Add, Sub, Neg, Multiply, Divide and Square; strings, Equal and NotEqual.
+/// Strings suit Equal and NotEqual. For complex operands, see complex.h.
 Tensor apply(Operator op, std::initializer_list<Tensor> operands);
 
 Tensor cast(const Tensor& x, DType dtype);

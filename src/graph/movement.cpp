@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "graph/elementwise.h"
 #include "graph/node.h"
 
 namespace texel {
@@ -151,6 +152,7 @@ Tensor concat(std::span<const Tensor> parts, int axis) {
   const Tensor& first = parts[0];
   axis = normalizeAxis(axis, first.rank());
   Shape shape = first.shape;
+  DType dtype = first.dtype;
   double extent = 0;
   std::vector<Tensor> real;
   std::vector<Tensor> imaginary;
@@ -160,11 +162,10 @@ Tensor concat(std::span<const Tensor> parts, int axis) {
             " cannot be joined along axis ", axis);
     extent += shape[axis];
     if (part.size() == 0) continue;
-    const DType dtype = real.empty()        ? part.dtype
-                        : imaginary.empty() ? real[0].dtype
-                                            : DType::Complex64;
-    require(part.dtype == dtype, "cannot join ", dtype, " and ", part.dtype);
-    real.push_back(realPart(part));
+    if (real.empty()) dtype = part.dtype;
+    require(part.dtype == dtype || std::max(part.dtype, dtype) <= DType::Float32, "cannot join ",
+            dtype, " and ", part.dtype);
+    real.push_back(realPart(cast(part, dtype)));
     if (part.isComplex()) imaginary.push_back(imaginaryPart(part));
   }
   shape[axis] = toInt32(extent);

@@ -25,6 +25,7 @@ Tensor reverse(const Tensor& x, int axis);
 /// A negative amount crops.
 Tensor pad(const Tensor& x, int axis, int before, int after, double value = 0);
 
+/// Real numbers are cast to the dtype of the first part that is not empty.
 Tensor concat(std::span<const Tensor> parts, int axis);
 /// Joins tensors of one shape along a new axis.
 Tensor stack(std::span<const Tensor> parts, int axis);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "graph/complex.h"
 #include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "graph/node.h"
@@ -20,8 +21,9 @@ Tensor reduce(Operator op, const Tensor& x, const std::vector<int>& axes) {
   if (x.isComplex() && op == Operator::Add) {
     return mapParts(x, [&](const Tensor& part) { return reduce(op, part, axes); });
   }
-  require(x.dtype <= DType::Float32, x.dtype, " is not supported");
   const bool isArithmetic = op == Operator::Add || op == Operator::Multiply;
+  require(x.dtype <= DType::Float32 || (x.isComplex() && isArithmetic), x.dtype,
+          " is not supported");
   Tensor result = isArithmetic && x.dtype == DType::Bool ? cast(x, DType::Int32) : x;
   Shape target = x.shape;
   for (const int axis : axes) target[normalizeAxis(axis, x.rank())] = 1;
@@ -31,6 +33,10 @@ Tensor reduce(Operator op, const Tensor& x, const std::vector<int>& axes) {
   for (int first = 0; first < x.rank(); ++first) {
     Shape shape = result.shape;
     if (shape[first] == target[first]) continue;
+    if (x.isComplex()) {
+      result = slice(runningProducts(result, first, {}), first, shape[first] - 1, 1);
+      continue;
+    }
     int last = first;
     while (last < x.rank() && target[last] == 1) shape[last++] = 1;
     const Reduce primitive{op, sizeOf(shape, 0, first), sizeOf(result.shape, first, last),

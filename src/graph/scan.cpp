@@ -3,15 +3,17 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "graph/complex.h"
 #include "graph/elementwise.h"
 #include "graph/node.h"
 
 namespace texel {
 
 Tensor scan(Operator op, const Tensor& x, int axis, ScanOptions options) {
-  require(x.dtype <= DType::Float32 || (x.isComplex() && op == Operator::Add), x.dtype,
+  require(x.dtype <= DType::Float32 || (x.isComplex() && op != Operator::Maximum), x.dtype,
           " is not supported");
   axis = normalizeAxis(axis, x.rank());
+  if (x.isComplex() && op == Operator::Multiply) return runningProducts(x, axis, options);
   const Scan primitive{.op = op,
                        .outer = sizeOf(x.shape, 0, axis),
                        .length = x.shape[axis],

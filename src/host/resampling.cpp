@@ -82,14 +82,15 @@ Point projected(const Warp& warp, const float* matrix, float x, float y) {
   return {along(matrix, warp.inputWidth), along(matrix + 3, warp.inputHeight)};
 }
 
-/// The place of pixel `index` of `count`, from one side of a box to the other.
+/// The place of pixel `index` of `count`, from one side of a box to the other. It is rounded step
+/// by step as in TensorFlow, since that decides which pixel is the nearest at a tie.
 float alongBox(float from, float to, int index, int count, int extent) {
   const auto last = static_cast<float>(extent - 1);
-  from *= last;
-  to *= last;
-  float at = count == 1 ? (from + to) / 2 : to;
-  if (index < count - 1) at = from + (to - from) * index / (count - 1);
-  return at >= 0 && at <= last ? at : NAN;
+  const auto isInside = [&](float at) { return at >= 0 && at <= last; };
+  float at = count == 1 ? (from + to) / 2 * last
+                        : from * last + index * ((to - from) * last / (count - 1));
+  if (index > 0 && index == count - 1 && !isInside(at)) at = to * last;
+  return isInside(at) ? at : NAN;
 }
 
 Point pointOf(const Warp& warp, const Operands& operands, int item, int x, int y) {
@@ -105,8 +106,9 @@ Point pointOf(const Warp& warp, const Operands& operands, int item, int x, int y
 
 Coordinate coordinateOf(float at, int extent, Interpolation interpolation) {
   at = std::clamp(at, -1.0F, extent + 1.0F);
-  if (interpolation == Interpolation::Nearest) return {static_cast<int>(std::floor(at + 0.5F))};
-  return {static_cast<int>(std::floor(at)), at - std::floor(at)};
+  const Coordinate exact{static_cast<int>(std::floor(at)), at - std::floor(at)};
+  if (interpolation == Interpolation::Bilinear) return exact;
+  return {exact.pixel + static_cast<int>(exact.fraction >= 0.5F)};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/complex.h"
 #include "graph/movement.h"
 #include "kernels/activation.h"
 #include "kernels/families.h"
@@ -95,7 +96,9 @@ Outputs power(const Call& call) {
 }
 
 Outputs squaredDifference(const Call& call) {
-  return {apply(Square, {call.input("a") - call.input("b")})};
+  const Tensor difference = call.input("a") - call.input("b");
+  if (!difference.isComplex()) return {apply(Square, {difference})};
+  return {cast(realPart(difference * conjugate(difference)), DType::Complex64)};
 }
 
 Outputs step(const Call& call) {

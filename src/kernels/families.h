@@ -11,6 +11,7 @@ Family movementKernels();
 Family slicingKernels();
 Family reductionKernels();
 Family productKernels();
+Family einsumKernels();
 
 // Windows
 Family convolutionKernels();

@@ -54,15 +54,21 @@ std::vector<Slide> slidesOf(const Call& call, const Shape& images, const Shape& 
     const double stride = strides[axis];
     const double span = (taps[axis] - 1.0) * dilations[axis] + 1;
     double padding = 0;
-    double output = std::ceil((input - span + 1) / stride);
+    double slack = input - span;  // How far the window can move.
+    double output = std::floor(slack / stride) + 1;
     if (!call.isText("pad")) {
       const auto [before, after] = explicitPadding(call, axis, axes);
       padding = before;
-      output = rounded((input + before + after - span) / stride + 1, call);
+      slack += before + after;
+      output = rounded(slack / stride + 1, call);
     } else if (call.choice("pad", {"valid", "same"}) == 1) {
       output = std::ceil(input / stride);
       padding = std::floor(std::max((output - 1) * stride + span - input, 0.0) / 2);
+      slack = 0;
     }
+    // As in TensorFlow, a window that is just too large leaves an axis empty.
+    require(std::trunc(slack / stride + 1) >= 0, "the window ", taps, " with dilations ", dilations,
+            " does not fit shape ", images, ": the output's extent would be negative");
     output = std::max(output, 0.0);
     require((output + 8) * stride + span + std::abs(padding) <= maxReach, "the window ", taps,
             " with strides ", strides, " and dilations ", dilations, " reaches too far");

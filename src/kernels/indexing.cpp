@@ -3,6 +3,7 @@
 
 #include "graph/elementwise.h"
 #include "graph/movement.h"
+#include "graph/subgraph.h"
 #include "kernels/families.h"
 
 namespace texel::kernels {
@@ -15,10 +16,19 @@ Tensor indicesOf(const Call& call, Key key) {
 }
 
 /// As in TensorFlow, an index out of range is an error only where there is no GPU to stall for it.
+/// Nor is it one in a captured function, whose arguments have no elements yet.
+std::span<const int> indicesToCheck(const Call& call, const Tensor& indices) {
+  if (call.hasDevice()) return {};
+  const Subgraph recipe({&indices.node, 1}, &Node::isLeaf);
+  for (int index = 0; index < recipe.size(); ++index) {
+    if (recipe[index].as<Placeholder>()) return {};
+  }
+  return call.read(indices);
+}
+
 /// The indices take turns along the axes of `extents`.
 void checkRange(const Call& call, const Tensor& indices, const Shape& extents) {
-  if (call.hasDevice()) return;
-  for (std::size_t at = 0; const int index : call.read(indices)) {
+  for (std::size_t at = 0; const int index : indicesToCheck(call, indices)) {
     const int extent = extents[at++ % extents.size()];
     require(index >= 0 && index < extent, "the index value ", index, " is not in [0, ", extent - 1,
             "]");
@@ -121,10 +131,11 @@ Tensor countRows(const Call& call, const Tensor& x, bool isBinary) {
   const int rows = x.shape[0];
   const int bins = call.integer("size");
   const Tensor weights = call.input("weights");
+  require(weights.dtype <= DType::Float32, "weights must hold real numbers, not ", weights.dtype);
   require(weights.size() == 0 || weights.size() == x.size(), "weights must be empty or have ",
           x.size(), " elements, not shape ", weights.shape);
-  if (!call.hasDevice()) {
-    for (const int value : call.read(x)) require(value >= 0, "x must not be negative: ", value);
+  for (const int value : indicesToCheck(call, x)) {
+    require(value >= 0, "x must not be negative: ", value);
   }
   const int slots = sizeOf({rows, bins});
   Tensor indices = x;

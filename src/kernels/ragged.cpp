@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "graph/indexing.h"
+#include "graph/movement.h"
 #include "kernels/families.h"
 #include "kernels/host_inputs.h"
 
@@ -89,15 +91,7 @@ Outputs gatherRagged(const Call& call) {
     if (indices.rank() > 0 || &level != levels.data()) outputs.push_back(vectorOf(splits));
   }
 
-  Shape shape = values.shape;
-  shape[0] = static_cast<int>(rows.size());
-  const int width = sizeOf(shape, 1, values.rank());
-  const std::span<const Word> elements = readWords(call, values);
-  Buffer gathered(sizeOf(shape));
-  for (auto out = gathered.as().begin(); const int row : rows) {
-    out = std::copy_n(elements.begin() + row * width, width, out);
-  }
-  outputs.push_back(constant(std::move(gathered), shape, values.dtype));
+  outputs.push_back(gather(values, vectorOf(rows)));
   return outputs;
 }
 
@@ -203,8 +197,8 @@ Shape denseShape(const Call& call, const Partitions& partitions, const Tensor& v
   return shape;
 }
 
-/// The elements of a dense tensor of `shape`, with the default value broadcast to every item.
-Buffer filledWithDefault(const Call& call, const Tensor& values, const Shape& shape) {
+/// The default value, broadcast to every item of a dense tensor of `shape`.
+Tensor filledWithDefault(const Call& call, const Tensor& values, const Shape& shape) {
   const Tensor filler = typedInput(call, "defaultValue", values.dtype);
   const Shape item = subshape(values.shape, 1, values.rank());
   bool fits = filler.rank() < values.rank();
@@ -213,19 +207,7 @@ Buffer filledWithDefault(const Call& call, const Tensor& values, const Shape& sh
   }
   require(fits, "defaultValue of shape ", filler.shape, " and items of shape ", item,
           " are incompatible");
-
-  const std::span<const Word> source = readWords(call, filler);
-  Buffer dense(sizeOf(shape));
-  for (int index = 0; Word& word : dense.as()) {
-    int offset = 0;
-    for (int axis = -1, rest = index++, stride = 1; axis >= -filler.rank(); --axis) {
-      offset += rest % filler.extent(axis) * stride;
-      rest /= values.extent(axis);
-      stride *= filler.extent(axis);
-    }
-    word = source[offset];
-  }
-  return dense;
+  return broadcastTo(filler, shape);
 }
 
 Outputs raggedToDense(const Call& call) {
@@ -235,7 +217,8 @@ Outputs raggedToDense(const Call& call) {
   const int available =
       partitions.levels.empty() ? values.shape[0] : rowCount(partitions.levels[0]);
   const Shape shape = denseShape(call, partitions, values);
-  Buffer dense = filledWithDefault(call, values, shape);
+  const Tensor dense = filledWithDefault(call, values, shape);
+  if (dense.size() == 0) return {dense};
 
   // The items that the shape does not crop, level by level, and where each goes.
   std::vector<int> items(std::min({partitions.rows, available, shape[0]}));
@@ -254,12 +237,10 @@ Outputs raggedToDense(const Call& call) {
     }
   }
 
-  const int width = sizeOf(values.shape, 1, values.rank());
-  const std::span<const Word> elements = readWords(call, values);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    std::copy_n(elements.begin() + items[i] * width, width, dense.as().begin() + places[i] * width);
-  }
-  return {constant(std::move(dense), shape, values.dtype)};
+  Shape list = values.shape;
+  list[0] = sizeOf(shape, 0, static_cast<int>(partitions.levels.size()) + 1);
+  const Tensor chosen = gather(values, vectorOf(items));
+  return {reshape(scatterReplace(reshape(dense, list), chosen, vectorOf(places)), shape)};
 }
 
 constexpr Kernel table[] = {

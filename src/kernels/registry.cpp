@@ -6,7 +6,7 @@ namespace {
 // clang-format off
 constexpr Family (*families[])() = {
     creationKernels, elementwiseKernels, movementKernels, slicingKernels, reductionKernels,
-    productKernels,
+    productKernels, einsumKernels,
     // Windows
     convolutionKernels, poolKernels, dilationKernels, localResponseKernels,
 

@@ -6,6 +6,7 @@
 #include "graph/ordering.h"
 #include "graph/reduction.h"
 #include "kernels/families.h"
+#include "kernels/geometry.h"
 
 namespace texel::kernels {
 namespace {
@@ -32,7 +33,7 @@ Tensor uniformDraws(const Shape& shape, double seed) {
 }
 
 Outputs multinomial(const Call& call) {
-  Tensor weights = cast(call.input("logits", 2), DType::Float32);
+  Tensor weights = cast(realInput(call, "logits", 2), DType::Float32);
   const int outcomes = weights.shape[1];
   require(outcomes > 0, "logits of shape ", weights.shape, " have no outcomes");
   if (!call.flag("normalized")) {

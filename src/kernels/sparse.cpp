@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/indexing.h"
+#include "graph/movement.h"
 #include "kernels/families.h"
 #include "kernels/host_inputs.h"
 
@@ -41,7 +43,6 @@ Outputs fillEmptyRows(const Call& call) {
   }
   const int total = count + static_cast<int>(std::ranges::count(places, 0));
   std::vector<int> newCoordinates(sizeOf({total, rank}));
-  std::vector<Word> newValues(total, readWords(call, filler)[0]);
   std::vector<int> isEmpty(rows);
   for (int row = 0, place = 0; row < rows; ++row) {
     isEmpty[row] = places[row] == 0;
@@ -50,13 +51,13 @@ Outputs fillEmptyRows(const Call& call) {
   }
 
   std::vector<int> newPlaces(count);
-  for (int entry = 0; const Word value : readWords(call, values)) {
+  for (int entry = 0; entry < count; ++entry) {
     const std::span<const int> point = coordinates.subspan(entry * rank, rank);
-    const int place = newPlaces[entry++] = places[point[0]]++;
+    const int place = newPlaces[entry] = places[point[0]]++;
     std::ranges::copy(point, newCoordinates.begin() + place * rank);
-    newValues[place] = value;
   }
-  return {constant(newCoordinates, {total, rank}), vectorOf(newValues, values.dtype),
+  return {constant(newCoordinates, {total, rank}),
+          scatterReplace(broadcastTo(filler, {total}), values, vectorOf(newPlaces)),
           vectorOf(isEmpty, DType::Bool), vectorOf(newPlaces)};
 }
 

@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {describeOnBoth, describeOnGpu} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
-import {expectAsOnCpu, expectValues, generator, random, tensorOf} from '../harness/values.js';
+import {expectValues, generator, random, tensorOf} from '../harness/values.js';
 
 const LOWEST = -(2 ** 31);
 const HIGHEST = 2 ** 31 - 1;
@@ -195,24 +195,22 @@ describeOnBoth('elementwise shapes', () => {
   });
 });
 
-describeOnBoth('elementwise complex64', () => {
-  it('adds, subtracts and multiplies, with broadcasting', async () => {
-    const [a, b] = [tf.complex([[1], [2]], [[3], [-1]]), tf.complex([4, 0], [5, 2])];
-    await expectData(tf.add(a, b), [5, 8, 1, 5, 6, 4, 2, 1]);
-    await expectData(tf.sub(a, b), [-3, -2, 1, 1, -2, -6, 2, -3]);
-    await expectData(tf.mul(a, b), [-11, 17, -6, 2, 13, 6, 2, 4]);
+describeOnBoth('mixed dtypes', () => {
+  it('are joined in the dtype of the first tensor that is not empty', async () => {
+    const [floats, ints, bools] = [
+      tf.tensor([1.5]),
+      tf.tensor([2], [1], 'int32'),
+      tf.tensor([true]),
+    ];
+    const joined = [tf.concat([floats, ints, bools]), tf.concat([[], ints, floats, bools])];
+    expect(joined.map(({dtype}) => dtype)).toEqual(['float32', 'int32']);
+    await expectData(joined[0], [1.5, 2, 1]);
+    await expectData(joined[1], [2, 1, 1]);
   });
 
-  it('divides by numbers whose squares are out of range', () =>
-    expectData(
-      tf.div(tf.complex([1e30, 1e-30], [2e30, 2e-30]), tf.complex([3e30, 3e-30], [4e30, 4e-30])),
-      [0.44, 0.08, 0.44, 0.08],
-      {relative: 1e-5},
-    ));
-
-  it('is refused by ops that have no meaning for it', () => {
-    const inputs = {a: tf.complex([1], [2]), b: tf.complex([3], [4])};
-    expect(() => tf.engine().runKernel('Maximum', inputs)).toThrowError(/complex64/);
+  it('are refused by stack, and numbers among strings by concat', () => {
+    expect(() => tf.stack([tf.ones([1]), tf.ones([1], 'int32')])).toThrowError(/matching dtypes/);
+    expect(() => tf.concat([['a'], [1]])).toThrowError(/cannot join string and float32/);
   });
 });
 

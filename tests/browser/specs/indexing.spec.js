@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import {capture} from '../../../dist/index.js';
 import {describeOn, describeOnBoth, describeOnGpu} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
 import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
@@ -109,8 +110,13 @@ for (const threshold of [0, 1000]) {
     () => {
       it('read zero and write nothing', async () => {
         const x = tf.tensor2d([1, 2, 3, 4], [2, 2]);
-        const picked = tf.gather(x, vector([-1, 1, 2147483647]));
-        expectValues(await picked.data(), [0, 0, 3, 4, 0, 0]);
+        // A fetch outside a texture gives zero anyway, so these would land on other elements.
+        for (const inner of [1, 3, 4]) {
+          const ones = tf.ones([5, 2, inner]).cumsum(1);
+          const picked = tf.gather(ones, vector([-1, 1, 2, 2147483647]), 1);
+          const expected = [0, 2, 0, 0].flatMap((value) => Array(inner).fill(value));
+          expectValues(await picked.data(), Array(5).fill(expected).flat());
+        }
         // The first two would be in range as flat indices.
         const coordinates = tf.tensor2d([0, 2, 1, -1, 1, 1], [3, 2], 'int32');
         expectValues(await tf.gatherND(x, coordinates).data(), [0, 0, 4]);
@@ -125,6 +131,18 @@ describeOn('indices out of range on texel-cpu', 'texel-cpu', {}, () => {
     expect(() => tf.gatherND(tf.ones([2, 2]), [[0, 2]])).toThrowError(/2 is not in \[0, 1\]/);
     expect(() => tf.scatterND([[-1]], [1], [3])).toThrowError(/-1 is not in \[0, 2\]/);
     expect(() => tf.bincount(vector([-4]), [], 3)).toThrowError(/must not be negative: -4/);
+  });
+
+  it('are not looked for in the arguments of a captured function', async () => {
+    const table = tf.tensor1d([5, 6, 7]);
+    const lookUp = capture((i) => [
+      tf.gather(table, tf.abs(i)),
+      tf.scatterND(tf.reshape(i, [2, 1]), [8, 9], [3]),
+      tf.bincount(i, [], 3),
+    ]);
+    const results = lookUp(vector([2, 0]));
+    expectValues(await tf.concat(results).data(), [7, 5, 9, 0, 8, 1, 0, 1]);
+    lookUp.dispose();
   });
 });
 

@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import {describeOnAllPaths} from '../harness/backends.js';
+import {describeOnAllPaths, describeOnBoth} from '../harness/backends.js';
 import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
 
 describeOnAllPaths('matMul', () => {
@@ -131,5 +131,32 @@ describeOnAllPaths('windows', () => {
     const x = tensorOf([1, 1, 8, 5], (i) => (i === 0 ? Infinity : 1));
     const y = await tf.conv2d(x, tf.ones([1, 3, 5, 1]), 1, 'same').data();
     expectValues(y, [Infinity, Infinity, 15, 15, 15, 15, 15, 10]);
+  });
+});
+
+describeOnBoth('einsum', () => {
+  const CASES = [
+    ['...ij,...jk->...ik', [2, 3, 4, 5], [3, 5, 2], (a, b) => tf.matMul(a, tf.stack([b, b]))],
+    ['...i,...i->...', [2, 1, 4], [1, 3, 4], (a, b) => tf.sum(tf.mul(a, b), -1)],
+    ['i...,i->...', [3], [3], (a, b) => tf.dot(a, b)],
+    ['a...b->b...a', [2, 3, 4, 5], null, (a) => tf.transpose(a, [3, 1, 2, 0])],
+    ['ij,jk', [2, 3], [3, 4], (a, b) => tf.matMul(a, b)],
+    ['...ba', [2, 3, 4], null, (a) => tf.transpose(a, [0, 2, 1])],
+  ];
+  for (const [equation, first, second, reference] of CASES) {
+    it(`computes ${equation}`, async () => {
+      const operands = [first, second].filter(Boolean).map((shape) => random(shape));
+      const [actual, expected] = [tf.einsum(equation, ...operands), reference(...operands)];
+      expect(actual.shape).toEqual(expected.shape);
+      expectValues(await actual.data(), await expected.data(), {absolute: 1e-5});
+    });
+  }
+
+  it('names what is wrong with an ellipsis', () => {
+    const x = tf.ones([2, 3]);
+    expect(() => tf.einsum('...i->i', x)).toThrowError(/output must have an ellipsis/);
+    expect(() => tf.einsum('...i...->i', x)).toThrowError(/one ellipsis/);
+    expect(() => tf.einsum('...ijk->i', x)).toThrowError(/does not label shape \[2,3\]/);
+    expect(() => tf.einsum('...,...->...', x, tf.ones([2]))).toThrowError(/broadcast/);
   });
 });

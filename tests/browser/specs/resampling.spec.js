@@ -161,6 +161,28 @@ describeOnBoth('warping', () => {
       ]);
     }));
 
+  it('breaks ties for the nearest pixel as TensorFlow does, in float32', async () => {
+    const round = Math.fround;
+    const sides = Array.from({length: 121}, (_, i) => [Math.floor(i / 11) / 10, (i % 11) / 10]);
+    const boxes = sides.map(([from, to]) => [0, from, 0, to]);
+    const indices = tf.zeros([boxes.length], 'int32');
+    for (const [last, gaps] of [
+      [5, 6],
+      [15, 14],
+      [35, 10],
+    ]) {
+      const image = tensorOf([1, 1, last + 1, 1], (i) => i);
+      const y = cropAndResize(image, boxes, indices, [1, gaps + 1], 'nearest');
+      const expected = sides.flatMap((side) => {
+        const [from, to] = side.map(round);
+        const pitch = round(round(round(to - from) * last) / gaps);
+        const at = (i) => round(round(from * last) + round(i * pitch));
+        return Array.from({length: gaps + 1}, (_, i) => Math.abs(Math.round(at(i))));
+      });
+      expectValues(await y.data(), expected);
+    }
+  });
+
   it('keeps the last pixel of a box that ends at the edge', async () => {
     const boxes = tensorOf([64, 4], (i) => (i & 2 ? 1 : i / 257));
     const y = cropAndResize(tf.ones([1, 30, 38, 1]), boxes, tf.zeros([64], 'int32'), [8, 12]);

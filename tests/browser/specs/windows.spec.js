@@ -125,6 +125,47 @@ describeOnBoth('window gradients', () => {
     });
   }
 
+  it('dilate with windows that miss the image, as TensorFlow does', () => {
+    const [x, filter] = [tf.tensor4d([1, 2, 3], [1, 1, 3, 1]), tf.tensor3d([5, 7], [1, 2, 1])];
+    const dilate = (a, b) => tf.dilation2d(a, b, 1, 'same', [1, 4]);
+    const dy = tf.tensor4d([1, 10, 100], x.shape);
+    const {value, grads} = tf.valueAndGrads(dilate)([x, filter], dy);
+    const lowest = -(2 - 2 ** -23) * 2 ** 127;
+    expectAll(
+      [value, ...grads],
+      [
+        [10, lowest, 6],
+        [110, 0, 1],
+        [110, 1],
+      ],
+    );
+  });
+
+  it('refuse a window that makes an extent negative, but not zero', () => {
+    const KERNELS = `Conv2D FusedConv2D Conv2DBackpropInput Conv2DBackpropFilter Conv3D
+      Conv3DBackpropInputV2 Conv3DBackpropFilterV2 DepthwiseConv2dNative FusedDepthwiseConv2D
+      DepthwiseConv2dNativeBackpropInput DepthwiseConv2dNativeBackpropFilter Dilation2D
+      Dilation2DBackpropInput Dilation2DBackpropFilter MaxPool MaxPoolGrad MaxPoolWithArgmax
+      MaxPool3D MaxPool3DGrad AvgPool AvgPoolGrad AvgPool3D AvgPool3DGrad`.split(/\s+/);
+    for (const kernel of KERNELS) {
+      for (const pad of ['valid', 0]) {
+        const more = kernel.includes('3D') ? [1] : [];
+        const withTaps = (taps) => () => {
+          const filterSize = [...more, 1, taps];
+          const x = tf.ones([1, ...more, 2, 3, 1]);
+          const filter = tf.ones([...filterSize, 1, ...(kernel.startsWith('Dil') ? [] : [1])]);
+          const dy = tf.ones([1, ...more, 2, 0, 1]);
+          const shapes = {inputShape: x.shape, filterShape: filter.shape, filterSize};
+          return run(kernel, {x, input: x, filter, dy}, {...shapes, strides: 1, pad});
+        };
+        expect(withTaps(4)).withContext(kernel).not.toThrow();
+        expect(withTaps(5))
+          .withContext(kernel)
+          .toThrowError(/extent would be negative/);
+      }
+    }
+  });
+
   it('normalise local responses', () =>
     expectAsOnCpu(() =>
       [0, 2, 50].flatMap((radius) => {
