@@ -1,6 +1,10 @@
 import {parseArgs} from 'node:util';
 import {UserError} from './setup/shell.js';
 
+/** A word stands for itself; anything else is JSON. */
+const flagValue = (/** @type {string} */ text) =>
+  /^(?!true$|false$)[a-z]/.test(text ?? '') ? text : JSON.parse(text);
+
 /**
  * Reads a command's options, with `--only=REGEX` and `--flags=NAME:VALUE,...` among them.
  * @param {string[]} args
@@ -19,7 +23,7 @@ export function readOptions(args, defaults) {
       .split(',')
       .filter(Boolean)
       .map((pair) => pair.split(':'));
-    const flags = Object.fromEntries(pairs.map(([name, value]) => [name, JSON.parse(value)]));
+    const flags = Object.fromEntries(pairs.map(([name, value]) => [name, flagValue(value)]));
     RegExp(values.only);
     return {names: parsed.positionals, options: {...values, only: values.only, flags}};
   } catch (error) {

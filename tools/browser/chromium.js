@@ -1,5 +1,5 @@
 import {chromium} from 'playwright-core';
-import {browserPath, requireLlvmpipe} from '../setup/browser.js';
+import {browserPath, installLlvmpipe, requireLlvmpipe} from '../setup/browser.js';
 import {UserError} from '../setup/shell.js';
 import {serve} from './server.js';
 
@@ -21,6 +21,11 @@ const ARGS = [
   '--autoplay-policy=no-user-gesture-required',
 ];
 
+const RENDERER = `{
+  const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+  gl?.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL) ?? '';
+}`;
+
 /**
  * @typedef {{driver?: string, args?: string[]}} Options
  * @typedef {import('playwright-core').Page} Page
@@ -37,7 +42,7 @@ export async function openBrowser({driver = 'gpu', args = []}) {
       `The driver must be one of ${[...DRIVERS.keys()].join(', ')}; not ${driver}.`,
     );
   }
-  if (driver === 'llvmpipe') requireLlvmpipe();
+  if (driver === 'llvmpipe') installLlvmpipe();
   const software = driver === 'llvmpipe' ? {LIBGL_ALWAYS_SOFTWARE: '1'} : {};
   const browser = await chromium.launch({
     executablePath: browserPath(),
@@ -61,6 +66,7 @@ export async function openBrowser({driver = 'gpu', args = []}) {
       try {
         page.setDefaultTimeout(120_000);
         await page.goto('/web/blank.html');
+        if (driver === 'llvmpipe') requireLlvmpipe(await page.evaluate(RENDERER));
         return await use(page);
       } finally {
         await page.close();

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import {UserError, outputOf, which} from '../setup/shell.js';
+import {MissingTool, outputOf, which} from '../setup/shell.js';
 
 /** Makes a page keep, in `shaders`, the text of each of Texel's fragment shaders. */
 export const COLLECT_SHADERS = `{
@@ -20,7 +20,7 @@ export const COLLECT_SHADERS = `{
  */
 export function faultsIn(shaders) {
   if (!which('glslangValidator')) {
-    throw new UserError("This needs glslangValidator: Debian's glslang-tools.");
+    throw new MissingTool("This needs glslangValidator: Debian's glslang-tools.");
   }
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'texel-shaders-'));
   const files = shaders.map((_, i) => path.join(folder, `${i}.frag`));

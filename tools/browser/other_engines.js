@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {createInterface} from 'node:readline';
-import {UserError, root, which} from '../setup/shell.js';
+import {MissingTool, UserError, root, which} from '../setup/shell.js';
 import {serve} from './server.js';
 
 /** The page reports through `dump`; WebGL on a software renderer; and no traffic but to the test's own server. */
@@ -31,7 +31,7 @@ const FIREFOX_PREFERENCES = {
  * @returns {Promise<any>}
  */
 async function runUnderXvfb({name, command, print, stream}, script, options) {
-  if (!which('xvfb-run')) throw new UserError("This needs Xvfb: Debian's xvfb and xauth.");
+  if (!which('xvfb-run')) throw new MissingTool("This needs Xvfb: Debian's xvfb and xauth.");
   fs.writeFileSync(
     path.join(root, `build/${name}.html`),
     `<!doctype html><meta charset="utf-8"><body><script src="${script}"></script><script>
@@ -63,7 +63,7 @@ async function runUnderXvfb({name, command, print, stream}, script, options) {
 /** @type {(script: string, options: object) => Promise<any>} */
 export async function runInFirefox(script, options) {
   const firefox = which('firefox-esr') ?? which('firefox');
-  if (!firefox) throw new UserError("This needs Firefox: Debian's firefox-esr.");
+  if (!firefox) throw new MissingTool("This needs Firefox: Debian's firefox-esr.");
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'texel-firefox-'));
   const preferences = Object.entries(FIREFOX_PREFERENCES).map(
     ([name, value]) => `user_pref("${name}", ${value});\n`,
@@ -85,7 +85,7 @@ export async function runInFirefox(script, options) {
 export function runInWebKit(script, options) {
   const browser = `/usr/lib/${os.machine()}-linux-gnu/webkit2gtk-4.1/MiniBrowser`;
   if (!fs.existsSync(browser)) {
-    throw new UserError("This needs WebKitGTK: Debian's libwebkit2gtk-4.1-0.");
+    throw new MissingTool("This needs WebKitGTK: Debian's libwebkit2gtk-4.1-0.");
   }
   const command = [
     browser,

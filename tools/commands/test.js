@@ -5,10 +5,11 @@ import {run as runTests} from 'node:test';
 import {withPage} from '../browser/chromium.js';
 import {COLLECT_SHADERS, faultsIn} from '../browser/glslang.js';
 import {runInFirefox, runInWebKit} from '../browser/other_engines.js';
+import {SMALL_MODULES} from '../browser/quirks.js';
 import {buildCpp} from '../build/cmake.js';
 import {inParallel} from '../in_parallel.js';
 import {readOptions} from '../options.js';
-import {UserError, announce, outputOf, root} from '../setup/shell.js';
+import {MissingTool, UserError, announce, outputOf, root} from '../setup/shell.js';
 import {main as build} from './build.js';
 
 /**
@@ -33,21 +34,21 @@ async function native({only}) {
 /**
  * Calls `run` of a script in tests/browser.
  * @param {string} script
- * @param {Options & Record<string, unknown>} options
+ * @param {Options & {quirk?: string, usesGlslang?: boolean} & Record<string, unknown>} options
  * @returns {Promise<Counts>}
  */
-function inBrowser(script, options) {
+function inBrowser(script, {quirk, usesGlslang, ...options}) {
   return withPage(options, async (page) => {
     await page.exposeFunction('report', console.log);
+    if (quirk) await page.evaluate(`${quirk}; undefined`);
     await page.addScriptTag({url: `/tests/browser/${script}.js`});
     await page.evaluate(COLLECT_SHADERS);
     /** @type {Counts} */
     const counts = await page.evaluate(`entry.run(${JSON.stringify(options)}, report)`);
-    if (!options.checksShaders) return counts;
     /** @type {string[]} */
     const shaders = await page.evaluate('[...shaders]');
-    const faults = faultsIn(shaders);
-    console.log([...faults.slice(0, 20), `glslang checked ${shaders.length} shaders`].join('\n'));
+    const faults = usesGlslang ? faultsIn(shaders) : [];
+    for (const fault of faults.slice(0, 20)) console.log(`FAIL ${fault}`);
     return {...counts, failed: counts.failed + faults.length};
   });
 }
@@ -77,44 +78,29 @@ async function inNode({only}) {
 const filesIn = (/** @type {string} */ folder) => fs.readdirSync(path.join(root, folder));
 const specFiles = () => filesIn('tests/browser/specs').map((name) => name.split('.')[0]);
 
-/**
- * @param {Options} options
- * @param {Record<string, number>} [limits]
- */
-function allOnGpu(options, limits) {
-  return {
-    ...options,
-    backend: 'texel',
-    flags: {TEXEL_HOST_THRESHOLD: 0, ...limits, ...options.flags},
-  };
-}
+/** Each spec of tfjs's suite runs with the plans of one of these; see harness/devices.js. */
+const HARDWARE = ['desktop', 'apple', 'adreno', 'mali'];
 
-/**
- * A device with the least texture size that WebGL2 allows, and as wide as a real GPU.
- * @param {number} targets
- * @returns {(options: Options) => Promise<Counts>}
- */
-const onSmallDevice = (targets) => (options) =>
-  inBrowser('conformance', {
-    ...allOnGpu(options, {
-      TEXEL_MAX_TEXTURE_SIZE: 2048,
-      TEXEL_MAX_TARGETS: targets,
-      TEXEL_BUSY_FRAGMENTS: 8192,
-    }),
-    checksShaders: true,
-  });
+/** @param {Options} options */
+const allOnGpu = (options) => ({
+  ...options,
+  backend: 'texel',
+  flags: {TEXEL_HOST_THRESHOLD: 0, ...options.flags},
+});
 
 /**
  * These run only when named, or all together as `devices`.
  * @type {Record<string, (options: Options) => Promise<Counts>>}
  */
 const DEVICE_SUITES = {
-  'one-target': onSmallDevice(1),
-  'two-targets': onSmallDevice(2),
-  'four-targets': onSmallDevice(4),
   models: (options) => inBrowser('models', options),
   llvmpipe: (options) =>
-    inBrowser('conformance', {...allOnGpu(options), driver: 'llvmpipe', checksShaders: true}),
+    inBrowser('conformance', {
+      ...allOnGpu(options),
+      devices: [...HARDWARE, 'software'],
+      driver: 'llvmpipe',
+      usesGlslang: true,
+    }),
   firefox: (options) => runInFirefox('/tests/browser/conformance.js', allOnGpu(options)),
   webkit: (options) => runInWebKit('/tests/browser/conformance.js', allOnGpu(options)),
 };
@@ -124,13 +110,42 @@ const SUITES = {
   native,
   specs: (options) => inBrowser('specs', {...options, files: specFiles()}),
   integration: inNode,
-  'conformance-gpu': (options) => inBrowser('conformance', allOnGpu(options)),
+  'conformance-gpu': (options) =>
+    inBrowser('conformance', {...allOnGpu(options), devices: HARDWARE}),
   // This driver has other built-in functions, and cuts long loops short.
   'specs-llvmpipe': (options) =>
     inBrowser('specs', {...options, files: ['precision', 'windows'], driver: 'llvmpipe'}),
-  'conformance-defaults': (options) => inBrowser('conformance', {...options, backend: 'texel'}),
+  'conformance-defaults': (options) =>
+    inBrowser('conformance', {
+      ...options,
+      backend: 'texel',
+      devices: ['software'],
+      quirk: SMALL_MODULES,
+    }),
   'conformance-cpu': (options) => inBrowser('conformance', {...options, backend: 'texel-cpu'}),
 };
+
+/**
+ * @param {string} name
+ * @param {Options} options
+ * @returns {Promise<Counts | undefined>} nothing if this machine lacks what the suite needs
+ */
+async function runSuite(name, options) {
+  announce(`Testing: ${name}`);
+  const start = Date.now();
+  try {
+    const {passed, failed} = await {...SUITES, ...DEVICE_SUITES}[name](options);
+    const seconds = Math.round((Date.now() - start) / 1000);
+    console.log(`${name} took ${seconds} s: ${passed} of ${passed + failed} hold`);
+    if (passed + failed > 0 || options.only) return {passed, failed};
+    console.log(`FAIL ${name} ran no test`);
+  } catch (error) {
+    if (!(error instanceof MissingTool)) throw error;
+    console.log(`${process.env.CI ? 'FAIL' : 'SKIPPED'} ${name}: ${error.message}`);
+    if (!process.env.CI) return undefined;
+  }
+  return {passed: 0, failed: 1};
+}
 
 /** @param {string[]} args */
 export async function main(args) {
@@ -150,18 +165,18 @@ export async function main(args) {
     await build(names.includes('integration') ? [] : ['--no-types']);
   }
   const total = {passed: 0, failed: 0};
-  const runSuite = async (/** @type {string} */ name) => {
-    announce(`Testing: ${name}`);
-    const start = Date.now();
-    const {passed, failed} = await suites[name]({...options, driver: options.driver});
-    const seconds = Math.round((Date.now() - start) / 1000);
-    console.log(`${name} took ${seconds} s: ${passed} of ${passed + failed} hold`);
-    total.passed += passed;
-    total.failed += failed;
+  /** @type {string[]} */
+  const skipped = [];
+  const count = async (/** @type {string} */ name) => {
+    const counts = await runSuite(name, {...options, driver: options.driver});
+    if (!counts) skipped.push(name);
+    total.passed += counts?.passed ?? 0;
+    total.failed += counts?.failed ?? 0;
   };
   // The native build takes all cores, and blocks this process. A browser keeps about one busy.
-  if (names.includes('native')) await runSuite('native');
-  await inParallel(browserSuites, runSuite);
+  if (names.includes('native')) await count('native');
+  await inParallel(browserSuites, count);
+  if (skipped.length > 0) console.log(`\nSKIPPED, for want of a driver: ${skipped.join(', ')}`);
   console.log(`\n${total.passed} passed, ${total.failed} failed`);
   if (total.failed > 0 || total.passed === 0) process.exitCode = 1;
 }

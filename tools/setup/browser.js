@@ -1,7 +1,7 @@
 // Finds or installs Chrome or Chromium, and its second software driver.
 import fs from 'node:fs';
 import {chromium} from 'playwright-core';
-import {UserError, announce, attempt, which} from './shell.js';
+import {MissingTool, UserError, announce, attempt, which} from './shell.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
 const ON_MACOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -19,11 +19,17 @@ function installWithApt(title, packages) {
   return attempt('apt-get', ['update']) && attempt('apt-get', install);
 }
 
-/** Makes sure of Mesa's llvmpipe, on systems with Debian's packages. */
-export function requireLlvmpipe() {
-  if (!which('dpkg') || attempt('dpkg', ['-s', ...MESA], {stdio: 'ignore'})) return;
-  if (installWithApt('Mesa', MESA)) return;
-  throw new UserError(`The llvmpipe driver needs Mesa: apt-get install ${MESA.join(' ')}`);
+/** Installs Mesa's llvmpipe, where Debian's packages and root allow that. */
+export function installLlvmpipe() {
+  if (which('dpkg') && !attempt('dpkg', ['-s', ...MESA], {stdio: 'ignore'})) {
+    installWithApt('Mesa', MESA);
+  }
+}
+
+/** @param {string} renderer what a page was given when it asked for llvmpipe */
+export function requireLlvmpipe(renderer) {
+  if (renderer.includes('llvmpipe')) return;
+  throw new MissingTool(`This needs Mesa's llvmpipe: Debian's ${MESA.join(', ')}.`);
 }
 
 /** @returns {string | undefined} */

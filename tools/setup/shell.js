@@ -15,6 +15,9 @@ export const cache =
 /** A failure whose message tells the user all that they need: shown without a stack. */
 export class UserError extends Error {}
 
+/** This machine lacks a driver, a browser or a program that some tests need. */
+export class MissingTool extends UserError {}
+
 /** @param {string} message */
 export function announce(message) {
   console.log(`\n==> ${message}`);

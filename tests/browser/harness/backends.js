@@ -4,6 +4,10 @@ import '@tensorflow/tfjs-backend-cpu';
 import '@tensorflow/tfjs-core/dist/public/chained_ops/register_all_chained_ops';
 import '@tensorflow/tfjs-core/dist/register_all_gradients';
 import '../../../dist/index.js';
+import {DEVICES} from './devices.js';
+
+/** Hardware's plans, whatever the renderer. */
+const DEFAULT_FLAGS = {TEXEL_PROFILE: 'desktop'};
 
 let baseFlags = {};
 
@@ -14,7 +18,8 @@ export function setBaseFlags(flags) {
 
 export async function useBackend(name, flags = {}) {
   tf.env().reset();
-  for (const [flag, value] of Object.entries({...baseFlags, ...flags})) tf.env().set(flag, value);
+  const all = {...DEFAULT_FLAGS, ...baseFlags, ...flags};
+  for (const [flag, value] of Object.entries(all)) tf.env().set(flag, value);
   if (!(await tf.setBackend(name))) throw new Error(`${name} did not start`);
 }
 
@@ -41,11 +46,15 @@ export function describeOnBoth(title, define) {
   describeOn(`${title} on texel-cpu`, 'texel-cpu', {}, define);
 }
 
-/** As `describeOnBoth`, and with the tiles and split sums of a wide GPU and of a one-target one. */
+/** As `describeOnBoth`, and with the tiles and split sums of each kind of device. */
 export function describeOnAllPaths(title, define) {
-  describeOnBoth(title, define);
-  const onGpu = (kind, flags) =>
-    describeOn(`${title} on texel ${kind}`, 'texel', {TEXEL_HOST_THRESHOLD: 0, ...flags}, define);
-  onGpu('with split sums', {TEXEL_BUSY_FRAGMENTS: 8192});
-  onGpu('with one target', {TEXEL_MAX_TARGETS: 1});
+  for (const [device, flags] of Object.entries(DEVICES)) {
+    describeOn(
+      `${title} on texel as ${device}`,
+      'texel',
+      {TEXEL_HOST_THRESHOLD: 0, ...flags},
+      define,
+    );
+  }
+  describeOn(`${title} on texel-cpu`, 'texel-cpu', {}, define);
 }
