@@ -44,7 +44,7 @@ constexpr Loops loopsOf() {
 }
 
 constexpr Loops loopTable[] = {
-#define TEXEL_ROW(name, arity, domain, result) \
+#define TEXEL_ROW(name, arity, domain, ...) \
   loopsOf<arity, Domain::domain, [](auto... x) { return op::name(x...); }>(),
     TEXEL_OPERATORS(TEXEL_ROW)
 #undef TEXEL_ROW

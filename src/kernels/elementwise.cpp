@@ -1,5 +1,7 @@
 #include "graph/elementwise.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "graph/complex.h"
@@ -108,87 +110,55 @@ Outputs step(const Call& call) {
   return {apply(Step, {x, scalar(alpha, staysInteger ? DType::Int32 : DType::Float32)})};
 }
 
+constexpr Kernel operatorRows[] = {
+#define TEXEL_ROW(name, arity, domain, result, kernel) {kernel, direct<name>},
+    TEXEL_OPERATORS(TEXEL_ROW)
+#undef TEXEL_ROW
+};
+
+constexpr bool hasName(const Kernel& kernel) { return *kernel.name != '\0'; }
+
+/// The kernels that are one operator and nothing else.
+constexpr auto directTable = [] {
+  std::array<Kernel, std::ranges::count_if(operatorRows, hasName)> kernels{};
+  std::ranges::copy_if(operatorRows, kernels.begin(), hasName);
+  return kernels;
+}();
+
 constexpr Kernel table[] = {
     {"Abs", absolute},
-    {"Acos", direct<Acos>},
-    {"Acosh", direct<Acosh>},
-    {"Add", direct<Add>},
     {"AddN", addN},
-    {"Asin", direct<Asin>},
-    {"Asinh", direct<Asinh>},
-    {"Atan", direct<Atan>},
-    {"Atan2", direct<Atan2>},
-    {"Atanh", direct<Atanh>},
-    {"BitwiseAnd", direct<BitwiseAnd>},
     {"Cast", [](const Call& call) { return Outputs{cast(call.input("x"), call.dtype("dtype"))}; }},
-    {"Ceil", direct<Ceil>},
     {"ClipByValue", clipByValue},
     {"Complex",
      [](const Call& call) { return Outputs{complex(call.input("real"), call.input("imag"))}; }},
     {"ComplexAbs", absolute},
-    {"Cos", direct<Cos>},
-    {"Cosh", direct<Cosh>},
-    {"Elu", direct<Elu>},
     {"EluGrad", eluGrad},
-    {"Equal", direct<Equal>},
-    {"Erf", direct<Erf>},
-    {"Exp", direct<Exp>},
-    {"Expm1", direct<Expm1>},
-    {"Floor", direct<Floor>},
-    {"FloorDiv", direct<FloorDiv>},
     {"FusedBatchNorm", batchNorm},
     {"Greater", comparison<Greater>},
     {"GreaterEqual", comparison<GreaterEqual>},
     {"Imag", [](const Call& call) { return Outputs{imaginaryPart(call.input("input"))}; }},
-    {"IsFinite", direct<IsFinite>},
-    {"IsInf", direct<IsInf>},
-    {"IsNan", direct<IsNan>},
     {"LeakyRelu",
      [](const Call& call) { return Outputs{leakyRelu(call.input("x"), call.number("alpha"))}; }},
     {"Less", comparison<Less>},
     {"LessEqual", comparison<LessEqual>},
-    {"Log", direct<Log>},
-    {"Log1p", direct<Log1p>},
-    {"LogicalAnd", direct<LogicalAnd>},
-    {"LogicalNot", direct<LogicalNot>},
-    {"LogicalOr", direct<LogicalOr>},
     {"LogicalXor", direct<NotEqual>},
-    {"Maximum", direct<Maximum>},
-    {"Minimum", direct<Minimum>},
-    {"Mod", direct<Mod>},
-    {"Multiply", direct<Multiply>},
-    {"Neg", direct<Neg>},
-    {"NotEqual", direct<NotEqual>},
     {"Pow", power},
     {"Prelu",
      [](const Call& call) {
        return Outputs{apply(Prelu, {call.input("x"), call.input("alpha")})};
      }},
     {"Real", [](const Call& call) { return Outputs{realPart(call.input("input"))}; }},
-    {"RealDiv", direct<Divide>},
-    {"Reciprocal", direct<Reciprocal>},
     {"Relu", [](const Call& call) { return Outputs{relu(call.input("x"))}; }},
     {"Relu6", [](const Call& call) { return Outputs{relu6(call.input("x"))}; }},
-    {"Round", direct<Round>},
-    {"Rsqrt", direct<Rsqrt>},
     {"Select", selectKernel},
-    {"Selu", direct<Selu>},
-    {"Sigmoid", direct<Sigmoid>},
-    {"Sign", direct<Sign>},
-    {"Sin", direct<Sin>},
-    {"Sinh", direct<Sinh>},
-    {"Softplus", direct<Softplus>},
-    {"Sqrt", direct<Sqrt>},
-    {"Square", direct<Square>},
     {"SquaredDifference", squaredDifference},
     {"Step", step},
-    {"Sub", direct<Sub>},
-    {"Tan", direct<Tan>},
-    {"Tanh", direct<Tanh>},
 };
 
 }  // namespace
 
+Family operatorKernels() { return directTable; }
 Family elementwiseKernels() { return table; }
 
 }  // namespace texel::kernels

@@ -6,6 +6,7 @@
 namespace texel::kernels {
 
 Family creationKernels();
+Family operatorKernels();
 Family elementwiseKernels();
 Family movementKernels();
 Family slicingKernels();

@@ -5,8 +5,8 @@ namespace {
 
 // clang-format off
 constexpr Family (*families[])() = {
-    creationKernels, elementwiseKernels, movementKernels, slicingKernels, reductionKernels,
-    productKernels, einsumKernels,
+    creationKernels, operatorKernels, elementwiseKernels, movementKernels, slicingKernels,
+    reductionKernels, productKernels, einsumKernels,
     // Windows
     convolutionKernels, poolKernels, dilationKernels, localResponseKernels,
 

@@ -8,7 +8,9 @@ namespace texel {
 /// Which of several equal values counts as the greatest, in row-major order.
 enum class Tie : std::int32_t { First, Last };
 
-/// Finds the greatest value under each window, for each channel, passing over NaN.
+/// A max pool that can also say where each maximum, or peak, lies. It takes the greatest value
+/// under each window, for each channel, and passes over NaN. `maxPoolWithArgmax`, `dilation2d` and
+/// the gradient of a max pool are made of it.
 struct Peak {
   static constexpr auto name = "Peak";
   enum class Result : std::int32_t {

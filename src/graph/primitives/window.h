@@ -5,11 +5,13 @@
 
 namespace texel {
 
-/// How a window moves along one axis. For output `o`, tap `t` reads input
+/// How the window of a convolution or a pool slides along one axis of an image. A tap is one place
+/// in the window: a 3 by 3 filter over 8 by 8 pixels, with 'same' padding, has the slide
+/// {8, 8, 3, 1, 1, 1} along each axis. For output `o`, tap `t` reads input
 /// `o * stride + t * dilation - padding`; taps that fall outside the input are left out.
 struct Slide {
-  int input;
-  int output;
+  int input;   ///< The pixels along the axis.
+  int output;  ///< The places at which the window stops.
   int taps;
   int stride = 1;
   int dilation = 1;

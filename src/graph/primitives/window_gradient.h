@@ -6,7 +6,9 @@
 
 namespace texel {
 
-/// Gives each pixel of the images the sum of a term from every window that has a tap on it.
+/// A pool or a depthwise convolution run backwards, which is its gradient for the images. Forwards,
+/// a window gathers its pixels into one value; here each window spreads a term back over its
+/// pixels, and each pixel sums what it gets. `Kind` says what the terms are.
 struct Spread {
   static constexpr auto name = "Spread";
   enum class Kind : std::int32_t {
