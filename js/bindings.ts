@@ -7,38 +7,72 @@ interface Deletable {
   delete(): void;
 }
 
+/** What a method of the module gives in place of its result, since no exception may leave it. */
+class Failure {
+  constructor(
+    readonly message: string,
+    /** tfjs's own tests fix its words, so no culprit is put before them. */
+    readonly isVerbatim: boolean,
+  ) {}
+}
+
+/** For `checked`. */
+type Fallible<T = undefined> = T | Failure;
+
+/** What a `Gpu` calls in the shim. */
+export interface GpuOwner {
+  /** Saves the state of a shared context. */
+  borrow(): void;
+  giveBack(): void;
+  /** Asks for calls of `Gpu.advance`. */
+  build(): void;
+}
+
+export interface DeviceFacts {
+  profile: string;
+  textureSize: number;
+  textureMebibytes: number;
+  layers: number;
+  targets: number;
+  storesHalves: boolean;
+  blits: boolean;
+  readsBuffers: boolean;
+  linksInParallel: boolean;
+  allocatedBytes: number;
+  freeBytes: number;
+  programs: number;
+}
+
+/** See src/engine/scheduler.h for what most of these do. */
 export interface Gpu extends Deletable {
-  open(renderer: string, linksInParallel: boolean): void;
+  open(renderer: string, linksInParallel: boolean): Fallible;
   close(): void;
-  configure(
-    fuses: boolean,
-    usesHalf: boolean,
-    maxTextureSize: number,
-    maxTargets: number,
-    profile: string,
-    busyFragments: number,
-    poolBytes: number,
-    keepsHostCopies: boolean,
-  ): void;
-  share(onDeviceUse: () => void): void;
-  drain(): void;
+  configure(flags: object): Fallible;
+  share(): void;
+  insist(change: 1 | -1): Fallible;
+  drain(): Fallible;
   emptyPool(): void;
   forgetBindings(): void;
+  /** None, and a size of 0, while the context is lost. */
+  describe(): DeviceFacts | undefined;
   maxTextureSize(): number;
-  allocatedBytes(): number;
-  freeBytes(): number;
-  programCount(): number;
-  beginRehearsal(): void;
-  endRehearsal(): number;
-  startLinking(program: number): void;
-  isLinked(program: number): boolean;
-  awaitLinking(program: number): void;
-  observe(observer: ((json?: string, shader?: string) => void) | undefined): void;
+  /** Finishes the self-test, and fails if that does. */
+  test(): Fallible;
+  failure(): string;
+  isStarting(): boolean;
+  advance(): Fallible<number>;
+  finishBuilding(): Fallible;
+  beginRehearsal(): Fallible;
+  endRehearsal(): Fallible<number>;
+  observe(observer: ((json?: string, shader?: string) => void) | undefined): Fallible<number>;
 }
 
 export interface Reading extends Deletable {
-  readonly isFromDevice: boolean;
-  finish(values: TypedArray): void;
+  /** Whether `start` would have to wait for programs. */
+  isWaiting(): boolean;
+  /** Whether the elements come from the GPU. If deferred, a fence should then pass. */
+  start(isDeferred: boolean): Fallible<boolean>;
+  finish(values: TypedArray): Fallible;
 }
 
 export interface Recording extends Deletable {
@@ -47,24 +81,27 @@ export interface Recording extends Deletable {
 
 /** A `length` is that of the call in the mailbox; such methods give the address of a reply. */
 export interface Session extends Deletable {
-  adopt(values: TypedArray, dtype: number, lastExtent: number): number;
-  adoptStrings(values: Uint8Array[]): number;
-  readStrings(handle: number): Uint8Array[];
-  forgetStrings(): void;
-  adoptFramebuffer(framebuffer: number, width: number, height: number, isPicture: boolean): number;
-  exportToFramebuffer(handle: number, framebuffer: number, width: number, height: number): void;
-  share(handle: number): number;
-  release(handle: number): void;
-  markVariable(handle: number): void;
-  flush(firstHandle: number): void;
-  needsDevice(handle: number): boolean;
-  read(handle: number, isDeferred: boolean): Reading;
-  configure(hostThreshold: number, isTaping: boolean): void;
-  run(kernel: number, length: number): number;
-  setCapturing(isCapturing: boolean): void;
-  makePlaceholder(length: number): number;
-  record(length: number): Recording;
-  replay(recording: Recording, length: number): number;
+  adopt(values: TypedArray, dtype: number, lastExtent: number): Fallible<number>;
+  adoptStrings(values: Uint8Array[]): Fallible<number>;
+  readStrings(handle: number): Fallible<Uint8Array[]>;
+  forgetStrings(): Fallible;
+  adoptTexture(name: number, width: number, height: number, isPicture: boolean): Fallible<number>;
+  adoptPicture(bytes: Uint8ClampedArray, width: number, height: number): Fallible<number>;
+  prefersHost(handle: number): Fallible<boolean>;
+  exportToFramebuffer(handle: number, name: number, width: number, height: number): Fallible;
+  share(handle: number): Fallible<number>;
+  /** Whether `settleDropped` should be called soon. */
+  release(handle: number): Fallible<boolean>;
+  settleDropped(): Fallible;
+  markVariable(handle: number): Fallible;
+  flush(firstHandle: number): Fallible;
+  read(handle: number): Fallible<Reading>;
+  configure(hostThreshold: number, isTaping: boolean): Fallible;
+  run(kernel: number, length: number): Fallible<number>;
+  setCapturing(isCapturing: boolean): Fallible;
+  makePlaceholder(length: number): Fallible<number>;
+  record(length: number): Fallible<Recording>;
+  replay(recording: Recording, length: number): Fallible<number>;
 }
 
 export interface KernelEntry {
@@ -84,35 +121,19 @@ export interface Module {
     counter: number;
     getNewId(table: unknown[]): number;
     framebuffers: Array<WebGLFramebuffer | null>;
+    textures: Array<WebGLTexture | null>;
   };
-  Gpu: new () => Gpu;
+  Gpu: new (owner: GpuOwner) => Gpu;
   Session: new (gpu: Gpu | null) => Session;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): number;
 }
 
-let pendingError: {message: string; isVerbatim: boolean} | undefined;
-
 /** What the module calls in the shim. */
-export const callbacks = {
-  replaceMatches,
-  onError: (message: string, isVerbatim: boolean) => (pendingError = {message, isVerbatim}),
-};
+export const callbacks = {replaceMatches, Failure};
 
-let afterCall: (() => void) | undefined;
-
-/** Runs `action` when the call into the module that is under way has returned. */
-export function onReturn(action: () => void): void {
-  afterCall = action;
-}
-
-/** Passes on what a method of the module returned, or throws the error that it reported. */
-export function checked<T>(result: T, culprit = 'Texel'): T {
-  const action = afterCall;
-  afterCall = undefined;
-  action?.();
-  if (pendingError === undefined) return result;
-  const {message, isVerbatim} = pendingError;
-  pendingError = undefined;
-  throw new Error(isVerbatim ? message : `${culprit}: ${message}`);
+/** Passes on what a method of the module returned, or throws the error that it stands for. */
+export function checked<T>(result: Fallible<T>, culprit = 'Texel'): T {
+  if (!(result instanceof Failure)) return result;
+  throw new Error(result.isVerbatim ? result.message : `${culprit}: ${result.message}`);
 }

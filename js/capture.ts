@@ -2,7 +2,7 @@ import {backend as currentBackend, engine, tidy} from '@tensorflow/tfjs-core';
 import type {TensorContainer} from '@tensorflow/tfjs-core';
 
 import {signatureOf} from './containers.js';
-import {CpuBackend} from './cpu_backend.js';
+import {EngineBackend} from './engine_backend.js';
 import {GpuBackend} from './gpu_backend.js';
 import {Trace} from './trace.js';
 
@@ -36,7 +36,7 @@ export function capture<Args extends unknown[], Result extends TensorContainer>(
     if (isDisposed) throw new Error('capture: this function has been disposed');
     const backend = currentBackend();
     // A gradient tape, or an outer capture, has to see each kernel.
-    if (!(backend instanceof CpuBackend) || backend.isCapturing || engine().isTapeOn()) {
+    if (!(backend instanceof EngineBackend) || backend.isCapturing || engine().isTapeOn()) {
       return tidy(() => fn(...args));
     }
     backend.prepare();

@@ -1,8 +1,10 @@
-import {checked, onReturn} from './bindings.js';
+import {checked} from './bindings.js';
+import {Builder} from './builder.js';
 import {createCanvas, glOf, rendererOf} from './canvas.js';
 import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
-import {deviceSettings} from './flags.js';
+import {deviceSettings, readFlags, startsOnHost} from './flags.js';
+import type {Flags} from './flags.js';
 import {SharedState} from './gl_state.js';
 import {wasm} from './module.js';
 
@@ -12,13 +14,18 @@ export class Context {
   private static readonly known = new WeakMap<WebGL2RenderingContext, Context>();
   private static current: Context | undefined;
 
-  readonly gpu = new (wasm().Gpu)();
+  readonly builder = new Builder(this);
+  readonly gpu = new (wasm().Gpu)({
+    borrow: () => this.sharedState?.borrow(),
+    giveBack: () => this.sharedState?.giveBack(),
+    build: () => this.builder.start(),
+  });
   readonly lossListeners = new Set<() => void>();
   /** How often the context has been lost. */
   generation = 0;
   isOpen = false;
   private handle = 0;
-  private settings: Array<number | boolean | string> = [];
+  private flags: Flags | undefined;
   private nextFence: Promise<void> | undefined;
   private users = 0;
   /** None while only Texel uses the context. */
@@ -40,15 +47,16 @@ export class Context {
 
   /** From now on other code uses the context too, so its state is saved around Texel's own use. */
   share(): WebGL2RenderingContext {
-    if (this.sharedState) return this.gl;
-    const state = (this.sharedState = new SharedState(() => this.gpu.forgetBindings()));
-    checked(
-      this.gpu.share(() => {
-        const giveBack = state.borrow(this.gl);
-        if (giveBack) onReturn(giveBack);
-      }),
-    );
+    if (!this.sharedState) {
+      this.makeCurrent();
+      this.gpu.share();
+      this.sharedState = new SharedState(this.gl, () => this.gpu.forgetBindings());
+    }
     return this.gl;
+  }
+
+  get isInUse(): boolean {
+    return this.users > 0;
   }
 
   /** Keeps the context open until the returned function is called. */
@@ -70,10 +78,23 @@ export class Context {
   enter(): void {
     if (!this.isOpen || this.gl.isContextLost()) this.recover();
     this.makeCurrent();
-    const settings = deviceSettings();
-    if (!this.isOpen || settings.every((value, i) => value === this.settings[i])) return;
-    checked(this.gpu.configure(...settings));
-    this.settings = settings;
+    const flags = readFlags(this.flags);
+    if (flags === this.flags) return;
+    checked(this.gpu.configure(deviceSettings(flags)));
+    this.flags = flags;
+  }
+
+  /** What `work` starts goes to the GPU, even if the host would be sooner. */
+  onGpu<T>(work: () => T): T {
+    this.enter();
+    // The self-test is no part of the work. If it fails, the host is all that is left.
+    this.gpu.test();
+    try {
+      checked(this.gpu.insist(1));
+      return work();
+    } finally {
+      this.gpu.insist(-1);
+    }
   }
 
   /** The length of Emscripten's tables of GL objects, which must not grow with time. */
@@ -85,24 +106,23 @@ export class Context {
     requireAlive(this.gl);
   }
 
-  /** Resolves once the GPU has done all so far. Reads that start together share one fence. */
-  async fence(): Promise<void> {
-    const {gl, generation} = this;
-    await (this.nextFence ??= Promise.resolve().then(() => {
+  /** Resolves once the GPU has done all so far. Those who ask together share one fence. */
+  fence(): Promise<void> {
+    return (this.nextFence ??= Promise.resolve().then(() => {
       this.nextFence = undefined;
       return fence(this.gl);
     }));
-    requireAlive(gl, generation === this.generation);
   }
 
   /** Runs GL calls of the shim's own. They may bind 2D textures, but no more, unasked. */
   use<T>(work: () => T): T {
     this.makeCurrent();
-    const giveBack = this.sharedState?.borrow(this.gl);
+    const state = this.sharedState;
+    state?.borrow();
     try {
       return work();
     } finally {
-      giveBack?.();
+      state?.giveBack();
     }
   }
 
@@ -116,10 +136,14 @@ export class Context {
     if (this.handle !== 0) GL.deleteContext(this.handle);
     this.handle = GL.registerContext(gl, {majorVersion: 2});
     Context.current = undefined;
+    this.makeCurrent();
+    if (this.generation > 0) this.sharedState?.restart(gl);
     const linksInParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-    this.use(() => checked(this.gpu.open(rendererOf(gl).replace(/[^ -~]/g, '?'), linksInParallel)));
+    checked(this.gpu.open(rendererOf(gl).replace(/[^ -~]/g, '?'), linksInParallel));
+    // Where the host may start, the test runs in the background.
+    if (!startsOnHost(readFlags())) checked(this.gpu.test());
     this.isOpen = true;
-    this.settings = [];
+    this.flags = undefined;
     if (Context.known.has(gl)) return;
     Context.known.set(gl, this);
     gl.canvas.addEventListener('webglcontextlost', this.onLost);
@@ -136,6 +160,7 @@ export class Context {
     this.makeCurrent();
     if (this.isOwn) return this.gpu.emptyPool();
     this.gpu.delete();
+    this.sharedState?.stopWatching();
     this.gl.canvas.removeEventListener('webglcontextlost', this.onLost);
     wasm().GL.deleteContext(this.handle);
     Context.known.delete(this.gl);
@@ -146,9 +171,8 @@ export class Context {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.generation++;
-    this.sharedState?.forgetObjects();
     this.makeCurrent();
-    checked(this.gpu.close());
+    this.gpu.close();
     // A listener may well run ops, so it is not called from within one.
     for (const listener of this.lossListeners) queueMicrotask(listener);
   }

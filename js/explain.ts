@@ -6,6 +6,9 @@ import {GpuBackend} from './gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
 import {hasTimers, startTimer} from './timing.js';
 
+/** In the order of `Place` in src/engine/scheduler.h. */
+const PLACES = ['host', 'gpu', 'gpu', 'host-for-now'] as const;
+
 export interface PassTexture {
   /** Rows, and elements in a row, as stored. */
   shape: [number, number];
@@ -34,6 +37,11 @@ export interface Pass {
 export interface Explanation {
   renderer: string;
   timer: 'gpu' | 'wall';
+  /**
+   * Where this call of `fn` would have run outside `explain`, which itself always draws: on the
+   * host for good, on the GPU, or on the host while the GPU's programs are built.
+   */
+  place: (typeof PLACES)[number];
   passes: Pass[];
   /** In the Trace Event format: saved as JSON, it opens in Perfetto. */
   trace: {traceEvents: object[]};
@@ -70,6 +78,7 @@ export async function explain(fn: () => unknown): Promise<Explanation> {
   const passes: Pass[] = [];
   const times: Array<Promise<number>> = [];
   let stop: () => Promise<number>;
+  let place: number;
   backend.flush();
   checked(
     context.gpu.observe((json, shader) => {
@@ -86,12 +95,13 @@ export async function explain(fn: () => unknown): Promise<Explanation> {
   try {
     await runAndFlush(backend, fn);
   } finally {
-    checked(context.gpu.observe(undefined));
+    place = checked(context.gpu.observe(undefined));
   }
   (await Promise.all(times)).forEach((ms, i) => (passes[i].ms = ms));
   return {
     renderer: rendererOf(context.gl),
     timer: hasTimers(context) ? 'gpu' : 'wall',
+    place: PLACES[place],
     passes,
     trace: traceOf(passes),
   };

@@ -1,10 +1,9 @@
 import {env} from '@tensorflow/tfjs-core';
 
-import type {Gpu} from './bindings.js';
-
 /** See docs/api.md. For the limits, 0 means the device's own. */
 const DEFAULTS = {
   TEXEL_HOST_THRESHOLD: 512,
+  TEXEL_HOST_START: true,
   TEXEL_FUSE: true,
   TEXEL_HALF: false,
   TEXEL_MAX_TEXTURE_SIZE: 0,
@@ -33,16 +32,23 @@ export function flag<Name extends keyof Flags>(name: Name): Flags[Name] {
   return adjustments[name]?.(value) ?? value;
 }
 
-/** The arguments of `Gpu.configure`. */
-export function deviceSettings(): Parameters<Gpu['configure']> {
-  return [
-    flag('TEXEL_FUSE'),
-    flag('TEXEL_HALF'),
-    flag('TEXEL_MAX_TEXTURE_SIZE'),
-    flag('TEXEL_MAX_TARGETS'),
-    encodeURIComponent(flag('TEXEL_PROFILE')),
-    flag('TEXEL_BUSY_FRAGMENTS'),
-    flag('TEXEL_POOL_BYTES'),
-    flag('TEXEL_KEEP_HOST_COPIES'),
-  ];
+const NAMES = Object.keys(DEFAULTS) as Array<keyof Flags>;
+
+/** The present values, or `known` itself if they have not changed. */
+export function readFlags(known?: Flags): Flags {
+  if (known && NAMES.every((name) => flag(name) === known[name])) return known;
+  return Object.fromEntries(NAMES.map((name) => [name, flag(name)])) as Flags;
+}
+
+export function startsOnHost(flags: Flags): boolean {
+  return Boolean(flags.TEXEL_HOST_START) && flags.TEXEL_HOST_THRESHOLD > 0;
+}
+
+/** The argument of `Gpu.configure`, which takes only ASCII text and true numbers. */
+export function deviceSettings(flags: Flags): object {
+  return {
+    ...Object.fromEntries(NAMES.map((name) => [name, Number(flags[name])])),
+    TEXEL_HOST_START: Number(startsOnHost(flags)),
+    TEXEL_PROFILE: encodeURIComponent(flags.TEXEL_PROFILE),
+  };
 }

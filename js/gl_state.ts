@@ -30,13 +30,55 @@ const PIXEL_STORE = [
   ['UNPACK_COLORSPACE_CONVERSION_WEBGL', 0x9244], // BROWSER_DEFAULT_WEBGL
 ] as const;
 
+/** The settings that a browser tells of only after a round trip to its GPU process. */
+class SlowSettings {
+  colorMask: boolean[];
+  readonly pixelStore = new Map<number, number>();
+  readonly stopWatching: () => void;
+
+  /** Asks once, and from then on sees the calls that change them. */
+  constructor(gl: WebGL2RenderingContext) {
+    this.colorMask = gl.getParameter(gl.COLOR_WRITEMASK) as boolean[];
+    for (const [name] of PIXEL_STORE) this.pixelStore.set(gl[name], gl.getParameter(gl[name]));
+    const stops = [
+      watch(gl, 'colorMask', (mask) => (this.colorMask = mask.map(Boolean))),
+      watch(gl, 'pixelStorei', ([name, value]) => this.pixelStore.set(name, value)),
+    ];
+    this.stopWatching = () => stops.forEach((stop) => stop());
+  }
+}
+
+/** Shows `see` the arguments of each call of a method. Returns the function that ends that. */
+function watch(
+  gl: WebGL2RenderingContext,
+  method: 'colorMask' | 'pixelStorei',
+  see: (values: number[]) => void,
+): () => void {
+  const original = gl[method] as (...values: unknown[]) => void;
+  const watched = (...values: number[]): void => {
+    see(values);
+    original.apply(gl, values);
+  };
+  Object.assign(gl, {[method]: watched});
+  return () => {
+    if (gl[method] === watched) Object.assign(gl, {[method]: original});
+  };
+}
+
 /** Puts the context in its default state, and returns the function that undoes all changes since. */
 function borrowState(
   gl: WebGL2RenderingContext,
+  slow: SlowSettings,
   emptyVertexArray: WebGLVertexArrayObject,
 ): () => void {
   const undo: Array<() => void> = [];
-  /** Saves one parameter, and sets it to `neutral` if that is given. */
+  /** Sets `neutral` in place of the present `value`, if they differ. */
+  function change<T>(value: T, neutral: T, set: (value: T) => void): void {
+    if (String(value) === String(neutral)) return;
+    undo.push(() => set(value));
+    set(neutral);
+  }
+  /** Saves a parameter that browsers have at hand, and sets it to `neutral` if that is given. */
   function save<T>(name: GLenum, set: (value: T) => void, neutral?: T): void {
     const value = gl.getParameter(name) as T;
     undo.push(() => set(value));
@@ -54,9 +96,9 @@ function borrowState(
     undo.push(() => gl.activeTexture(gl.TEXTURE0 + unit));
   }
   // A deleted program stays in use until it is replaced, but cannot be put back.
-  save<WebGLProgram | null>(gl.CURRENT_PROGRAM, (program) =>
-    gl.useProgram(program && gl.isProgram(program) ? program : null),
-  );
+  const program = gl.getParameter(gl.CURRENT_PROGRAM) as WebGLProgram | null;
+  const isDeleted = program && gl.getProgramParameter(program, gl.DELETE_STATUS);
+  undo.push(() => gl.useProgram(isDeleted ? null : program));
   save(gl.VERTEX_ARRAY_BINDING, (array) => gl.bindVertexArray(array), emptyVertexArray);
   save<WebGLFramebuffer>(gl.DRAW_FRAMEBUFFER_BINDING, (target) =>
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, target),
@@ -75,44 +117,56 @@ function borrowState(
     null,
   );
   save<Int32Array>(gl.VIEWPORT, (box) => gl.viewport(box[0], box[1], box[2], box[3]));
-  save(gl.COLOR_WRITEMASK, (mask) => gl.colorMask(mask[0], mask[1], mask[2], mask[3]), [
-    true,
-    true,
-    true,
-    true,
-  ]);
+  change(slow.colorMask, [true, true, true, true], ([r, g, b, a]) => gl.colorMask(r, g, b, a));
   for (const name of CAPABILITIES) {
-    save<boolean>(gl[name], (isOn) => (isOn ? gl.enable(gl[name]) : gl.disable(gl[name])), false);
+    change(gl.isEnabled(gl[name]), false, (isOn) => gl[isOn ? 'enable' : 'disable'](gl[name]));
   }
   for (const [name, neutral] of PIXEL_STORE) {
-    save<number>(gl[name], (value) => gl.pixelStorei(gl[name], value), neutral);
+    const value = Number(slow.pixelStore.get(gl[name]));
+    change<number>(value, neutral, (setting) => gl.pixelStorei(gl[name], setting));
   }
   return () => undo.reverse().forEach((step) => step());
 }
 
 /** The state of a context that an app uses too. */
 export class SharedState {
-  private isBorrowed = false;
+  private borrowers = 0;
+  private restore: (() => void) | undefined;
+  private slow: SlowSettings | undefined;
   private vertexArray: WebGLVertexArrayObject | undefined;
 
-  constructor(private readonly onBorrow: () => void) {}
+  constructor(
+    private gl: WebGL2RenderingContext,
+    private readonly onBorrow: () => void,
+  ) {}
 
-  /** Returns the function that gives the state back; none if it is borrowed already. */
-  borrow(gl: WebGL2RenderingContext): (() => void) | undefined {
-    if (this.isBorrowed) return undefined;
-    const restore = gl.isContextLost()
+  /** Each call needs its `giveBack`. They may nest. */
+  borrow(): void {
+    if (this.borrowers++ > 0) return;
+    const {gl} = this;
+    this.restore = gl.isContextLost()
       ? undefined
-      : borrowState(gl, (this.vertexArray ??= gl.createVertexArray()));
-    this.isBorrowed = true;
+      : borrowState(
+          gl,
+          (this.slow ??= new SlowSettings(gl)),
+          (this.vertexArray ??= gl.createVertexArray()),
+        );
     this.onBorrow();
-    return () => {
-      this.isBorrowed = false;
-      restore?.();
-    };
   }
 
-  /** For when the context has been lost. */
-  forgetObjects(): void {
+  giveBack(): void {
+    if (--this.borrowers === 0) this.restore?.();
+  }
+
+  /** For a context that has been restored, or takes the place of a lost one. */
+  restart(gl: WebGL2RenderingContext): void {
+    this.stopWatching();
+    this.gl = gl;
     this.vertexArray = undefined;
+  }
+
+  stopWatching(): void {
+    this.slow?.stopWatching();
+    this.slow = undefined;
   }
 }

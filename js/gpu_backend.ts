@@ -6,16 +6,15 @@ import type {
   GPUData,
   Tensor,
   TensorInfo,
-  TypedArray,
   WebGLData,
   backend_util,
 } from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
-import type {Reading} from './bindings.js';
 import type {ContextSource} from './canvas.js';
 import {Context} from './context.js';
-import {CpuBackend} from './cpu_backend.js';
+import {EngineBackend} from './engine_backend.js';
+import {requireAlive} from './fence.js';
 import {flag} from './flags.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
 import {timeOnGpu} from './timing.js';
@@ -34,8 +33,8 @@ export interface TexelMemoryInfo {
   numPrograms: number;
 }
 
-/** Kernels are recorded, then fused and drawn when a result is needed. */
-export class GpuBackend extends CpuBackend {
+/** The engine on a WebGL2 context. */
+export class GpuBackend extends EngineBackend {
   /** @internal */
   readonly context: Context;
   private letGo: (() => void) | undefined;
@@ -50,18 +49,28 @@ export class GpuBackend extends CpuBackend {
 
   override async read(dataId: DataId): Promise<backend_util.BackendValues> {
     const entry = this.entryOf(dataId);
-    if (entry.values || !this.session.needsDevice(entry.handle)) return this.readSync(dataId);
+    if (entry.values) return entry.values;
+    const {context} = this;
     this.prepare();
-    const reading = checked(this.session.read(entry.handle, true));
-    const letGo = this.context.retain();
+    const reading = checked(this.session.read(entry.handle));
+    const letGo = context.retain();
     try {
-      await this.context.fence().catch((error) => {
-        this.prepareRelease();
-        reading.delete();
-        throw error;
-      });
-      return this.finishReading(entry, reading);
+      while (reading.isWaiting()) {
+        // Whatever went wrong there, the read either recovers from it or meets it too.
+        await context.builder.finish().catch(() => {});
+        context.enter();
+      }
+      const isFromDevice = checked(reading.start(true));
+      const {gl, generation} = context;
+      if (isFromDevice) {
+        await context.fence();
+        requireAlive(gl, generation === context.generation);
+      }
+      context.makeCurrent();
+      return this.finishReading(entry, reading, isFromDevice);
     } finally {
+      context.makeCurrent();
+      reading.delete();
       letGo();
     }
   }
@@ -81,24 +90,25 @@ export class GpuBackend extends CpuBackend {
 
   override async time(f: () => void): Promise<BackendTimingInfo> {
     this.flush();
-    const kernelMs = timeOnGpu(this.context, () => {
-      f();
-      this.flush();
-    });
-    return {kernelMs: await kernelMs};
+    const kernelMs = await this.context.onGpu(() =>
+      timeOnGpu(this.context, () => {
+        f();
+        this.flush();
+      }),
+    );
+    return {kernelMs: isNaN(kernelMs) ? {error: 'The GPU was interrupted while timed'} : kernelMs};
   }
 
   override memory(): TexelMemoryInfo {
     this.context.enter();
-    const {gpu, isOpen} = this.context;
-    const allocated = isOpen ? checked(gpu.allocatedBytes()) : 0;
-    const free = isOpen ? checked(gpu.freeBytes()) : 0;
+    this.settleDropped();
+    const {allocatedBytes = 0, freeBytes = 0, programs = 0} = this.context.gpu.describe() ?? {};
     return {
       ...super.memory(),
-      numBytesInGPU: allocated - free,
-      numBytesInGPUAllocated: allocated,
-      numBytesInGPUFree: free,
-      numPrograms: isOpen ? checked(gpu.programCount()) : 0,
+      numBytesInGPU: allocatedBytes - freeBytes,
+      numBytesInGPUAllocated: allocatedBytes,
+      numBytesInGPUFree: freeBytes,
+      numPrograms: programs,
     };
   }
 
@@ -110,13 +120,6 @@ export class GpuBackend extends CpuBackend {
     super.dispose();
     this.letGo?.();
     this.letGo = undefined;
-  }
-
-  /** Starts all deferred work whose results are still wanted: that of `first`, if given, first. */
-  flush(first?: TensorInfo): void {
-    const handle = first ? this.entryOf(first.dataId).handle : 0;
-    this.prepare();
-    checked(this.session.flush(handle !== 0 && this.session.needsDevice(handle) ? handle : 0));
   }
 
   /** Calls `listener` whenever the WebGL context is lost. Returns the function that stops that. */
@@ -142,9 +145,7 @@ export class GpuBackend extends CpuBackend {
   }
 
   /** A lost context reads as zeros, with no error. */
-  protected override fill(values: TypedArray, reading: Reading): void {
-    if (!reading.isFromDevice) return super.fill(values, reading);
-    this.context.use(() => super.fill(values, reading));
+  protected override requireDevice(): void {
     this.context.requireAlive();
   }
 }

@@ -17,6 +17,8 @@ export type {Explanation, Pass, PassTexture} from './explain.js';
 export type {TexelMemoryInfo} from './gpu_backend.js';
 export {GPGPUContext, forceHalfFloat, setWebGLContext} from './stock/backend.js';
 export type {GPGPUProgram} from './stock/program_source.js';
+export {selfCheck} from './self_check.js';
+export type {SelfCheckReport, SelfCheckResult} from './self_check.js';
 export {replaceWebGL} from './stock/replace.js';
 export {warmUp} from './warm_up.js';
 export type {Progress} from './warm_up.js';

@@ -1,6 +1,6 @@
 import type {KernelConfig, KernelFunc} from '@tensorflow/tfjs-core';
 
-import type {CpuBackend} from './cpu_backend.js';
+import type {EngineBackend} from './engine_backend.js';
 import {draw, fromPixels} from './pixels.js';
 import {kernelTable} from './registry.js';
 
@@ -9,7 +9,7 @@ const DOM_KERNELS: Partial<Record<string, KernelFunc>> = {Draw: draw, FromPixels
 function kernelFuncOf(number: number): KernelFunc {
   const {name, returnsList} = kernelTable[number];
   return ({inputs, attrs, backend}) => {
-    const outputs = (backend as CpuBackend).runKernel(number, name, inputs, attrs);
+    const outputs = (backend as EngineBackend).runKernel(number, name, inputs, attrs);
     return returnsList ? outputs : outputs[0];
   };
 }

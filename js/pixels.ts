@@ -4,10 +4,10 @@ import type {DrawAttrs, KernelFunc, PixelData, TensorInfo} from '@tensorflow/tfj
 import {checked} from './bindings.js';
 import {createCanvas} from './canvas.js';
 import type {Canvas} from './canvas.js';
-import type {CpuBackend} from './cpu_backend.js';
+import type {EngineBackend} from './engine_backend.js';
 import {GpuBackend} from './gpu_backend.js';
 import {runKernel} from './registry.js';
-import {adoptTexture, createTexture} from './textures.js';
+import {adoptTexture, createTexture, paddedWidth} from './textures.js';
 
 type Picture = Canvas | HTMLImageElement | HTMLVideoElement | ImageBitmap;
 type Painter = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
@@ -54,23 +54,29 @@ function adoptPicture(
   }
 }
 
-function fitsTexture(backend: CpuBackend, width: number, height: number): backend is GpuBackend {
+function fitsTexture(backend: EngineBackend, width: number, height: number): backend is GpuBackend {
   if (!(backend instanceof GpuBackend)) return false;
   backend.prepare();
   return (
-    Math.min(width, height) > 0 &&
-    Math.max(width, height) <= checked(backend.context.gpu.maxTextureSize())
+    Math.min(width, height) > 0 && Math.max(width, height) <= backend.context.gpu.maxTextureSize()
   );
 }
 
 function rgbaOf(
-  backend: CpuBackend,
+  backend: EngineBackend,
   pixels: Picture | PixelData | ImageData,
   width: number,
   height: number,
 ): TensorInfo {
   if (!('data' in pixels) && fitsTexture(backend, width, height)) {
-    return backend.context.use(() => adoptPicture(backend, pixels, width, height));
+    if (!backend.context.gpu.isStarting()) {
+      return backend.context.use(() => adoptPicture(backend, pixels, width, height));
+    }
+    // The host will probably compute from it. With the shape of a copy, it gets a copy's programs.
+    const padded = paddedWidth(width);
+    const {data} = paint(pixels, width, height, true).getImageData(0, 0, padded, height);
+    const handle = checked(backend.session.adoptPicture(data, padded, height));
+    return backend.wrap(handle, [height, padded, 4], 'int32');
   }
   const {data} =
     'data' in pixels
@@ -81,7 +87,7 @@ function rgbaOf(
 }
 
 export const fromPixels: KernelFunc = ({inputs, attrs, backend}) => {
-  const texel = backend as CpuBackend;
+  const texel = backend as EngineBackend;
   const pixels = inputs.pixels as unknown as Picture | PixelData | ImageData;
   const [width, height] =
     'videoWidth' in pixels
@@ -106,8 +112,21 @@ function resize(gl: WebGL2RenderingContext, width: number, height: number): bool
   return gl.drawingBufferWidth === width && gl.drawingBufferHeight === height;
 }
 
+/** False if the host would be sooner, or the canvas cannot be so large. */
+function drawOnOwnCanvas(
+  {context, session}: GpuBackend,
+  handle: number,
+  width: number,
+  height: number,
+): boolean {
+  if (checked(session.prefersHost(handle)) || !resize(context.gl, width, height)) return false;
+  checked(session.exportToFramebuffer(handle, 0, width, height));
+  context.requireAlive();
+  return true;
+}
+
 export const draw: KernelFunc = ({inputs, attrs, backend}) => {
-  const texel = backend as CpuBackend;
+  const texel = backend as EngineBackend;
   const {canvas, options} = attrs as unknown as DrawAttrs;
   const [height, width] = (inputs.image as TensorInfo).shape;
   const painter = canvas.getContext(
@@ -115,27 +134,28 @@ export const draw: KernelFunc = ({inputs, attrs, backend}) => {
     options?.contextOptions?.contextAttributes,
   ) as Painter | null;
   if (!painter) throw new Error('Draw: the canvas already has a context other than a 2d one');
+  /** Runs `use` with the picture's bytes, in one of the two forms that the kernel has. */
+  function withRgba<T>(forFramebuffer: boolean, use: (rgba: TensorInfo) => T): T {
+    const alpha = options?.imageOptions?.alpha;
+    const [rgba] = runKernel(texel, 'Draw', inputs, {alpha, forFramebuffer});
+    try {
+      return use(rgba);
+    } finally {
+      texel.disposeData(rgba.dataId);
+    }
+  }
   // Texel's own canvas carries the picture over on the GPU. An app's canvas is not ours to resize.
-  const forFramebuffer =
+  const isDrawn =
     fitsTexture(texel, width, height) &&
     texel.context.isOwn &&
-    resize(texel.context.gl, width, height);
-  const [rgba] = runKernel(texel, 'Draw', inputs, {
-    alpha: options?.imageOptions?.alpha,
-    forFramebuffer,
-  });
-  try {
-    Object.assign(canvas, {width, height});
-    if (forFramebuffer) {
-      checked(texel.session.exportToFramebuffer(texel.handleOf(rgba.dataId), 0, width, height));
-      texel.context.requireAlive();
-      painter.drawImage(texel.context.gl.canvas, 0, 0);
-    } else if (width * height > 0) {
-      const bytes = new Uint8ClampedArray(texel.readSync(rgba.dataId) as Int32Array);
-      painter.putImageData(new ImageData(bytes, width, height), 0, 0);
-    }
-  } finally {
-    texel.disposeData(rgba.dataId);
+    withRgba(true, ({dataId}) => drawOnOwnCanvas(texel, texel.handleOf(dataId), width, height));
+  const bytes = isDrawn ? undefined : withRgba(false, ({dataId}) => texel.readSync(dataId));
+  Object.assign(canvas, {width, height});
+  if (isDrawn) {
+    painter.drawImage(texel.context.gl.canvas, 0, 0);
+  } else if (width * height > 0) {
+    const data = new Uint8ClampedArray(bytes as Int32Array);
+    painter.putImageData(new ImageData(data, width, height), 0, 0);
   }
   return [];
 };

@@ -2,7 +2,7 @@
 import type {TensorInfo} from '@tensorflow/tfjs-core';
 import table from 'texel:kernels';
 
-import type {CpuBackend} from './cpu_backend.js';
+import type {EngineBackend} from './engine_backend.js';
 
 /** A kernel's number is its place here. */
 export const kernelTable: ReadonlyArray<{name: string; returnsList: boolean}> = table.map(
@@ -11,7 +11,7 @@ export const kernelTable: ReadonlyArray<{name: string; returnsList: boolean}> = 
 
 /** Runs a kernel by name, past tfjs's engine: the caller owns the outputs. */
 export function runKernel(
-  backend: CpuBackend,
+  backend: EngineBackend,
   name: string,
   inputs: object,
   attributes?: object,

@@ -4,15 +4,31 @@ import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import type {Context} from './context.js';
-import type {AppTexture} from './cpu_backend.js';
+import type {AppTexture} from './engine_backend.js';
 import type {GpuBackend} from './gpu_backend.js';
 import {wasm} from './module.js';
 import {runKernel} from './registry.js';
 
+/** Those that are known to have a format that can be copied. Asking the browser makes it wait. */
+const renderable = new WeakSet<WebGLTexture>();
+
+/** Whether a texture is of this context, and not deleted. Unlike `gl.isTexture`, it never waits. */
+export function isLiveTexture(context: Context, texture: WebGLTexture | null): boolean {
+  const {gl} = context;
+  return context.use(() => {
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    if (texture && gl.getParameter(gl.TEXTURE_BINDING_2D) === texture) return true;
+    // The failed binding is no fault of a draw.
+    gl.getError();
+    return false;
+  });
+}
+
 /** Makes and binds a 2D texture; given a size, with RGBA32F storage. */
 export function createTexture({context}: GpuBackend, width?: number, height = 1): WebGLTexture {
   const {gl, gpu} = context;
-  const limit = checked(gpu.maxTextureSize());
+  context.requireAlive();
+  const limit = gpu.maxTextureSize();
   if (![width ?? 1, height].every((side) => Number.isInteger(side) && side > 0 && side <= limit)) {
     throw new Error(
       `Texel: a texture of [${height},${width}] is outside this device's limit of ${limit}`,
@@ -25,6 +41,7 @@ export function createTexture({context}: GpuBackend, width?: number, height = 1)
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE);
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
   if (width) gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA32F, width, height);
+  renderable.add(texture);
   return texture;
 }
 
@@ -52,7 +69,10 @@ export function withFramebuffer<T>(
   });
 }
 
-/** Copies a texture at once, as a tensor [height, at least `width`, 4] for the caller to dispose. */
+/** The width of the tensor that a texture or a picture is copied to. */
+export const paddedWidth = (width: number): number => 2 ** (32 - Math.clz32(width - 1));
+
+/** Copies a texture at once, as a tensor [height, padded width, 4] for the caller to dispose. */
 export function adoptTexture(
   backend: GpuBackend,
   texture: WebGLTexture,
@@ -60,21 +80,28 @@ export function adoptTexture(
   height: number,
   dtype: 'int32' | 'float32',
 ): TensorInfo {
-  const {gl} = backend.context;
-  const handle = withFramebuffer(backend.context, texture, (framebuffer) => {
-    // Asking may stall, and a picture's texture is Texel's own.
-    if (
-      dtype === 'float32' &&
-      gl.checkFramebufferStatus(gl.FRAMEBUFFER) !== gl.FRAMEBUFFER_COMPLETE
-    ) {
-      backend.context.requireAlive();
-      throw new Error(
-        'Texel: the texture must have a format that can be rendered to, such as RGBA32F, R32F or RGBA8',
-      );
-    }
-    return checked(backend.session.adoptFramebuffer(framebuffer, width, height, dtype === 'int32'));
-  });
-  return backend.wrap(handle, [height, 2 ** (32 - Math.clz32(width - 1)), 4], dtype);
+  const {GL} = wasm();
+  const name = GL.getNewId(GL.textures);
+  GL.textures[name] = texture;
+  try {
+    const handle = checked(backend.session.adoptTexture(name, width, height, dtype === 'int32'));
+    return backend.wrap(handle, [height, paddedWidth(width), 4], dtype);
+  } finally {
+    GL.textures[name] = null;
+  }
+}
+
+function requireRenderable(context: Context, texture: WebGLTexture): void {
+  if (renderable.has(texture)) return;
+  const {gl} = context;
+  const status = withFramebuffer(context, texture, () => gl.checkFramebufferStatus(gl.FRAMEBUFFER));
+  if (status !== gl.FRAMEBUFFER_COMPLETE) {
+    context.requireAlive();
+    throw new Error(
+      'Texel: the texture must have a format that can be rendered to, such as RGBA32F, R32F or RGBA8',
+    );
+  }
+  renderable.add(texture);
 }
 
 export function tensorFromTexture(
@@ -85,12 +112,13 @@ export function tensorFromTexture(
 ): TensorInfo {
   const {texture, width, height, channels = 'RGBA'} = data;
   backend.prepare();
-  if (!backend.context.gl.isTexture(texture)) {
+  if (!isLiveTexture(backend.context, texture)) {
     throw new Error(
       'The texture is invalid: it must belong to the WebGL context of this backend. ' +
         'To use your own context, register a backend made by `new TexelBackend(gl)`.',
     );
   }
+  requireRenderable(backend.context, texture);
   const rgba = adoptTexture(backend, texture, width, height, 'float32');
   try {
     return runKernel(backend, 'FromTexture', {rgba}, {width, channels, shape, dtype})[0];
@@ -124,5 +152,8 @@ export function textureFromTensor(
     gl.deleteTexture(texture);
     throw error;
   }
-  return {texture, texShape: [height, width], dispose: () => gl.deleteTexture(texture)};
+  const {generation} = context;
+  // A restored context takes it for an error to delete what the lost one had.
+  const dispose = (): void => void (generation === context.generation && gl.deleteTexture(texture));
+  return {texture, texShape: [height, width], dispose};
 }

@@ -1,3 +1,4 @@
+import {checked} from './bindings.js';
 import type {Context} from './context.js';
 import {poll} from './fence.js';
 
@@ -5,16 +6,28 @@ const TIMERS = 'EXT_disjoint_timer_query_webgl2';
 
 interface TimerExtension {
   TIME_ELAPSED_EXT: GLenum;
+  GPU_DISJOINT_EXT: GLenum;
+}
+
+let interruptions = 0;
+
+/** How often a GPU has said that its timers are wrong. Asking clears its flag, for all timers. */
+function countInterruptions(gl: WebGL2RenderingContext, timers: TimerExtension): number {
+  if (gl.getParameter(timers.GPU_DISJOINT_EXT)) interruptions++;
+  return interruptions;
 }
 
 /**
- * Starts timing the GPU, and returns the function that stops and gives the milliseconds. Where a
- * timer query is not to be had, or one is running already, the GPU is drained at both ends.
+ * Starts timing the GPU, and returns the function that stops and gives the milliseconds: NaN if
+ * the GPU was interrupted meanwhile, as by a change of its clock. Where a timer query
+ * is not to be had, or one is running already, the GPU is drained at both ends.
  */
 export function startTimer(context: Context): () => Promise<number> {
   const {gl, gpu} = context;
-  // This may run within a call into the module, whose own errors and cleaning up are still to come.
-  const drain = (): void => context.use(() => gpu.drain());
+  const drain = (): void => {
+    context.makeCurrent();
+    checked(gpu.drain());
+  };
   const timers = gl.getExtension(TIMERS) as TimerExtension | null;
   if (!timers || gl.getQuery(timers.TIME_ELAPSED_EXT, gl.CURRENT_QUERY)) {
     drain();
@@ -24,6 +37,7 @@ export function startTimer(context: Context): () => Promise<number> {
       return performance.now() - start;
     };
   }
+  const before = countInterruptions(gl, timers);
   const query = gl.createQuery();
   gl.beginQuery(timers.TIME_ELAPSED_EXT, query);
   return async () => {
@@ -32,7 +46,7 @@ export function startTimer(context: Context): () => Promise<number> {
     await poll(gl, () => gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE) === true);
     const nanoseconds = Number(gl.getQueryParameter(query, gl.QUERY_RESULT));
     gl.deleteQuery(query);
-    return nanoseconds / 1e6;
+    return countInterruptions(gl, timers) === before ? nanoseconds / 1e6 : NaN;
   };
 }
 

@@ -5,12 +5,12 @@ import type {Tensor, TensorInfo, Variable} from '@tensorflow/tfjs-core';
 import {checked} from './bindings.js';
 import type {Recording} from './bindings.js';
 import {mapTensors, tensorsIn} from './containers.js';
-import type {CpuBackend} from './cpu_backend.js';
+import type {EngineBackend} from './engine_backend.js';
 import {Message} from './message.js';
 
 const CULPRIT = 'capture';
 
-function placeholderLike(backend: CpuBackend, {shape, dtype}: TensorInfo): Tensor {
+function placeholderLike(backend: EngineBackend, {shape, dtype}: TensorInfo): Tensor {
   const message = new Message();
   message.addAttribute('shape', shape);
   message.addAttribute('dtype', dtype);
@@ -25,7 +25,7 @@ interface StandIn {
 }
 
 /** Runs `work` while each variable, even one that `work` makes, holds a placeholder for its value. */
-function withStandIns<T>(backend: CpuBackend, work: (standIns: StandIn[]) => T): T {
+function withStandIns<T>(backend: EngineBackend, work: (standIns: StandIn[]) => T): T {
   const standIns: StandIn[] = [];
   const standIn = (variable: Variable): Variable => {
     if (variable.dtype === 'string') return variable;
@@ -62,7 +62,7 @@ export class Trace<Result> {
   private readonly letGo: () => void;
 
   constructor(
-    private readonly backend: CpuBackend,
+    private readonly backend: EngineBackend,
     call: (args: unknown[]) => Result,
     args: unknown[],
   ) {

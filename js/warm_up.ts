@@ -1,42 +1,57 @@
-import {backend as currentBackend} from '@tensorflow/tfjs-core';
+import {Variable, backend as currentBackend, clone, engine, keep} from '@tensorflow/tfjs-core';
+import type {Tensor} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
-import type {Context} from './context.js';
-import {poll} from './fence.js';
 import {GpuBackend} from './gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
 
-/** Gets the number of programs that are linked, and the number of all. */
+/** Gets the number of programs that are ready, and the number of all. */
 export type Progress = (done: number, total: number) => void;
 
-/** Links the programs of the last rehearsal, without ever holding the page up for more than one. */
-export async function linkRehearsed(
-  context: Context,
-  total: number,
-  onProgress?: Progress,
-): Promise<void> {
-  const {gl, gpu} = context;
-  const inContext = <T>(call: () => T): T => {
-    context.makeCurrent();
-    return checked(call());
+/** Notes assignments to variables from now on. Returns the function that stops, and undoes them. */
+function watchVariables(backend: GpuBackend): () => void {
+  const older = new Set(Object.values(engine().registeredVariables));
+  const originals = new Map<Variable, Tensor>();
+  const {assign} = Variable.prototype;
+  Variable.prototype.assign = function (this: Variable, value: Tensor): void {
+    // A model that is loaded meanwhile has to keep its weights.
+    const isLoading = !older.has(this) && backend.entryOf(value.dataId).handle === 0;
+    if (!isLoading && !originals.has(this)) originals.set(this, keep(clone(this)));
+    assign.call(this, value);
   };
-  const isParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-  for (let i = 0; isParallel && i < total; i++) inContext(() => gpu.startLinking(i));
-  onProgress?.(0, total);
-  for (let i = 0; i < total; i++) {
-    inContext(() => gpu.startLinking(i));
-    gl.flush();
-    await poll(gl, () => inContext(() => gpu.isLinked(i)));
-    onProgress?.(i + 1, total);
+  return () => {
+    Variable.prototype.assign = assign;
+    for (const [variable, original] of originals) {
+      if (!variable.isDisposed) variable.assign(original);
+      original.dispose();
+    }
+  };
+}
+
+/** Queues the programs that `fn` needs, and gives their number. */
+async function rehearse(backend: GpuBackend, fn: () => unknown): Promise<number> {
+  const {context} = backend;
+  let total: number;
+  backend.flush();
+  checked(context.gpu.beginRehearsal());
+  const restoreVariables = watchVariables(backend);
+  try {
+    await runAndFlush(backend, fn);
+  } finally {
+    restoreVariables();
+    context.makeCurrent();
+    total = checked(context.gpu.endRehearsal());
   }
+  return total;
 }
 
 /** A rehearsal is a state of the context, so warm-ups take turns. */
 let lastWarmUp: Promise<unknown> = Promise.resolve();
 
 /**
- * Links every program that `fn` needs, without drawing, so that its first real run is quick. The
- * tensors that `fn` makes are disposed. On another backend it does nothing.
+ * Builds every program that `fn` needs, without computing its results, so that its first real run
+ * is quick and on the GPU. The tensors that `fn` makes are disposed, and variables keep their
+ * values. On another backend it does nothing.
  */
 export function warmUp(
   fn: () => unknown,
@@ -44,21 +59,22 @@ export function warmUp(
 ): Promise<void> {
   const backend = currentBackend();
   const onProgress = typeof options === 'function' ? options : options.onProgress;
-  const done = lastWarmUp.then(async () => {
+  const warmedUp = lastWarmUp.then(async () => {
     if (typeof fn !== 'function') throw new Error(`warmUp: expected a function, not ${typeof fn}`);
     if (!(backend instanceof GpuBackend)) return;
-    const {context} = backend;
-    let total: number;
-    backend.flush();
-    checked(context.gpu.beginRehearsal());
-    try {
-      await runAndFlush(backend, fn);
-    } finally {
-      context.makeCurrent();
-      total = checked(context.gpu.endRehearsal());
-    }
-    await linkRehearsed(context, total, onProgress);
+    const {builder} = backend.context;
+    // The self-test comes first, since plans depend on what it finds.
+    await builder.finish();
+    const total = await rehearse(backend, fn);
+    let done = 0;
+    onProgress?.(done, total);
+    await builder.finish((left) => {
+      while (done < total - left) {
+        done++;
+        onProgress?.(done, total);
+      }
+    });
   });
-  lastWarmUp = done.catch(() => {});
-  return done;
+  lastWarmUp = warmedUp.catch(() => {});
+  return warmedUp;
 }

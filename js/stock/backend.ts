@@ -1,13 +1,20 @@
 // What programs written for stock expect of a backend, over Texel's own interface.
-import {env} from '@tensorflow/tfjs-core';
-import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
+import {buffer, engine, env, util} from '@tensorflow/tfjs-core';
+import type {
+  DataType,
+  Rank,
+  Tensor,
+  TensorBuffer,
+  TensorInfo,
+  backend_util,
+} from '@tensorflow/tfjs-core';
 
 import {checked} from '../bindings.js';
 import {createCanvas, glOf} from '../canvas.js';
 import type {ContextSource} from '../canvas.js';
+import {arrayFor} from '../engine_backend.js';
 import {GpuBackend} from '../gpu_backend.js';
-import {textureFromTensor} from '../textures.js';
-import {linkRehearsed} from '../warm_up.js';
+import {isLiveTexture, textureFromTensor} from '../textures.js';
 import type {GPGPUProgram} from './program_source.js';
 import {runProgram} from './run_program.js';
 
@@ -39,9 +46,13 @@ export class TexelBackend extends GpuBackend {
     super(source && 'gl' in source ? source.gl : (source ?? defaultContext));
   }
 
+  /** Libraries probe for this. Only asking it for `gl` makes the context a shared one. */
   get gpgpu(): GPGPUContext {
-    this.context.enter();
-    return new GPGPUContext(this.context.share());
+    const get = (): WebGL2RenderingContext => {
+      this.context.enter();
+      return this.context.share();
+    };
+    return Object.create(GPGPUContext.prototype, {gl: {get, enumerable: true}}) as GPGPUContext;
   }
 
   getGPGPUContext(): GPGPUContext {
@@ -51,10 +62,48 @@ export class TexelBackend extends GpuBackend {
   /** A texture laid out as by `dataToGPU`, which lives as long as the tensor. */
   getTexture(dataId: TensorInfo['dataId']): WebGLTexture {
     const entry = this.entryOf(dataId);
-    if (!entry.texture || !this.gpgpu.gl.isTexture(entry.texture.texture)) {
+    if (!entry.texture || !isLiveTexture(this.context, entry.texture.texture)) {
       entry.texture = textureFromTensor(this, dataId);
     }
     return entry.texture.texture;
+  }
+
+  /** Without `values`, the elements are zeros. */
+  makeTensorInfo(
+    shape: number[],
+    dtype: DataType,
+    values: backend_util.BackendValues | string[] = arrayFor(dtype, shape),
+  ): TensorInfo {
+    const encoded = util.isString(values[0])
+      ? (values as string[]).map((text) => util.encodeString(text))
+      : (values as backend_util.BackendValues);
+    return {dataId: this.write(encoded, shape, dtype), shape, dtype};
+  }
+
+  makeOutput<T extends Tensor>(
+    shape: number[],
+    dtype: DataType,
+    values?: backend_util.BackendValues,
+  ): T {
+    return engine().makeTensorFromTensorInfo(this.makeTensorInfo(shape, dtype, values), this) as T;
+  }
+
+  disposeIntermediateTensorInfo({dataId}: TensorInfo): void {
+    this.disposeData(dataId);
+  }
+
+  bufferSync<R extends Rank, D extends DataType>(tensor: TensorInfo): TensorBuffer<R, D> {
+    const values = this.readSync(tensor.dataId);
+    const decoded =
+      tensor.dtype === 'string'
+        ? (values as Uint8Array[]).map((bytes) => util.decodeString(bytes))
+        : values;
+    return buffer<R, D>(tensor.shape as never, tensor.dtype as D, decoded as never);
+  }
+
+  /** On stock a kernel then takes the values from `texData`, which Texel does not have. */
+  shouldExecuteOnCPU(): boolean {
+    return false;
   }
 
   compileAndRun(
@@ -80,21 +129,20 @@ export class TexelBackend extends GpuBackend {
     return runProgram(this, program, inputs, outputDtype, customUniformValues);
   }
 
-  /** Links what was run under ENGINE_COMPILE_ONLY, and waits for it. */
+  /** Builds the programs of what was run under ENGINE_COMPILE_ONLY, and waits for them. */
   checkCompileCompletion(): void {
-    const {gpu} = this.context;
-    const total = this.endCompileOnly();
-    for (let i = 0; i < total; i++) checked(gpu.startLinking(i));
-    for (let i = 0; i < total; i++) checked(gpu.awaitLinking(i));
+    this.endCompileOnly();
+    this.context.enter();
+    checked(this.context.gpu.finishBuilding());
   }
 
   async checkCompileCompletionAsync(): Promise<boolean[]> {
     const total = this.endCompileOnly();
-    await linkRehearsed(this.context, total);
+    await this.context.builder.finish();
     return new Array<boolean>(total).fill(true);
   }
 
-  /** A program's one uniform is looked up at its first draw, so only linking can be left to do. */
+  /** Uniforms are looked up as a program is built, so only that can be left to do. */
   getUniformLocations(): void {
     this.checkCompileCompletion();
   }
@@ -105,6 +153,8 @@ export class TexelBackend extends GpuBackend {
     super.prepare();
     if (isCompileOnly && !this.heldBack) {
       checked(this.session.flush(0));
+      // Plans depend on what the self-test finds. A device that fails it has nothing to compile.
+      this.context.gpu.test();
       checked(this.context.gpu.beginRehearsal());
       this.heldBack = [];
     } else if (!isCompileOnly && this.heldBack) {

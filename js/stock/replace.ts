@@ -3,7 +3,7 @@ import {engine, setBackend} from '@tensorflow/tfjs-core';
 import type {KernelBackend, KernelConfig} from '@tensorflow/tfjs-core';
 
 import {createCanvas, glOf, mayHaveWebGL2} from '../canvas.js';
-import {CpuBackend} from '../cpu_backend.js';
+import {EngineBackend} from '../engine_backend.js';
 import {kernelConfigs} from '../kernels.js';
 import {withModule} from '../module.js';
 import {TexelBackend} from './backend.js';
@@ -32,7 +32,7 @@ function overlayKernels(): void {
     const cut = key.indexOf('_');
     const name = key.slice(0, cut);
     const backend = engine().registry[name];
-    const isOurs = backend ? backend instanceof CpuBackend : name === NAME;
+    const isOurs = backend ? backend instanceof EngineBackend : name === NAME;
     return (
       (isOurs && !name.startsWith('texel') && ours.get(key.slice(cut + 1))) ||
       get.call(registry, key)

@@ -3,7 +3,7 @@ import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
 import type {Context} from '../context.js';
-import type {AppTexture} from '../cpu_backend.js';
+import type {AppTexture} from '../engine_backend.js';
 import type {GpuBackend} from '../gpu_backend.js';
 import {runKernel} from '../registry.js';
 import {createTexture, tensorFromTexture, textureFromTensor, withFramebuffer} from '../textures.js';

@@ -23,18 +23,21 @@ inline emscripten::val heapView(std::string_view bytes) {
 
 class ArraySource final : public Source {
  public:
-  ArraySource(emscripten::val array, bool hasFloats)
-      : array_(std::move(array)), hasFloats_(hasFloats) {}
+  /// `dtype` is that of a real tensor.
+  ArraySource(emscripten::val array, DType dtype) : array_(std::move(array)), dtype_(dtype) {}
 
   void read(int first, std::span<Word> out) const override {
     const auto piece =
         array_.call<emscripten::val>("subarray", first, first + static_cast<int>(out.size()));
-    heapView(out, hasFloats_).call<void>("set", piece);
+    heapView(out, dtype_ == DType::Float32).call<void>("set", piece);
+    if (dtype_ != DType::Bool) return;
+    // tfjs takes any bytes for a bool tensor, such as a mask of 0 and 255.
+    for (Word& word : out) word = static_cast<Word>(word != 0);
   }
 
  private:
   emscripten::val array_;
-  bool hasFloats_;
+  DType dtype_;
 };
 
 inline Sink arraySink(const emscripten::val& array, bool hasFloats) {

@@ -3,78 +3,126 @@
 #include <emscripten/bind.h>
 
 #include "bindings/guard.h"
+#include "core/error.h"
 #include "engine/explain.h"
 
 namespace texel::bindings {
 
+using emscripten::val;
+
+Gpu::Call::Call(Gpu* gpu) : gpu_(gpu) {
+  if (gpu_) ++gpu_->calls_;
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a few bytes are allocated.
+Gpu::Call::~Call() {
+  if (!gpu_ || --gpu_->calls_ > 0 || !std::exchange(gpu_->hasBorrowed_, false)) return;
+  if (gpu_->device_) gpu_->device_->watch().check();
+  gpu_->owner_.call<void>("giveBack");
+}
+
+Gpu::Gpu(val owner) : owner_(std::move(owner)) {
+  scheduler->onDeviceUse = [this] {
+    if (isShared_ && !std::exchange(hasBorrowed_, true)) owner_.call<void>("borrow");
+  };
+  scheduler->onBuildingNeeded = [this] { owner_.call<void>("build"); };
+}
+
 void Gpu::open(const std::string& renderer, bool linksInParallel) {
+  scheduler->onDeviceUse();
   ownProfile_ = &profileOf(renderer);
   const bool isSoftware = ownProfile_ == &profileNamed("software");
-  auto device = std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel});
+  auto device =
+      std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel, isShared_});
   device_ = device.get();
   scheduler->setDevice(std::move(device));
 }
 
 void Gpu::close() {
-  rehearsed_.clear();
   device_ = nullptr;
   scheduler->setDevice(nullptr);
 }
 
-void Gpu::configure(bool fuses, bool usesHalf, int maxTextureSize, int maxTargets,
-                    const std::string& profile, int busyFragments, double poolBytes,
-                    bool keepsHostCopies) {
-  scheduler->keepsHostCopies = keepsHostCopies;
+void Gpu::configure(const val& settings) {
+  const auto number = [&](const char* flag) { return settings[flag].as<double>(); };
+  const auto isOn = [&](const char* flag) { return number(flag) != 0; };
+  scheduler->keepsHostCopies = isOn("TEXEL_KEEP_HOST_COPIES");
+  scheduler->setStartsOnHost(isOn("TEXEL_HOST_START"));
+  if (!device_) return;
+
   plan::Options& options = scheduler->options;
+  const auto profile = settings["TEXEL_PROFILE"].as<std::string>();
   options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
+  const int busyFragments = toInt32(number("TEXEL_BUSY_FRAGMENTS"));
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
-  options.fuses = fuses;
-  options.usesHalf = usesHalf;
-  device().setCeiling({.textureSize = maxTextureSize, .targets = maxTargets});
-  device().pool().setMaxFreeBytes(
+  options.fuses = isOn("TEXEL_FUSE");
+  options.usesHalf = isOn("TEXEL_HALF");
+  device_->setCeiling(toInt32(number("TEXEL_MAX_TEXTURE_SIZE")),
+                      toInt32(number("TEXEL_MAX_TARGETS")));
+  const double poolBytes = number("TEXEL_POOL_BYTES");
+  device_->pool().setMaxFreeBytes(
       static_cast<std::int64_t>(poolBytes > 0 ? std::min(poolBytes, 1e15) : 0));
 }
 
-void Gpu::share(emscripten::val onDeviceUse) {
-  scheduler->onDeviceUse = [call = std::move(onDeviceUse)] { call(); };
+void Gpu::share() {
+  isShared_ = true;
+  if (!device_) return;
+  device_->watch().check();
+  device_->watch().isShared = true;
+}
+
+void Gpu::insist(int change) {
+  scheduler->insistence += change;
+  scheduler->drawWaiting();
+}
+
+void Gpu::drain() {
+  if (failure().empty()) device().drain();
 }
 
 void Gpu::emptyPool() {
   if (device_) device_->pool().trim(0);
 }
 
-void Gpu::drain() { device().drain(); }
 void Gpu::forgetBindings() {
   if (device_) device_->forgetBindings();
 }
-int Gpu::maxTextureSize() { return device().limits().textureSize; }
-double Gpu::allocatedBytes() { return static_cast<double>(device().pool().allocatedBytes()); }
-double Gpu::freeBytes() { return static_cast<double>(device().pool().freeBytes()); }
-int Gpu::programCount() { return device().programCount(); }
 
+val Gpu::describe() {
+  if (!device_) return {};
+  const Limits limits = device_->limits();
+  val facts = val::object();
+  const auto set = [&](const char* name, const val& value) { facts.set(name, value); };
+  set("profile", val(scheduler->options.profile.name));
+  set("textureSize", val(limits.textureSize));
+  set("textureMebibytes", val(limits.textureMebibytes));
+  set("layers", val(limits.layers));
+  set("targets", val(limits.targets));
+  set("storesHalves", val(device_->features.storesHalves));
+  set("blits", val(device_->features.blits));
+  set("readsBuffers", val(device_->features.readsBuffers));
+  set("linksInParallel", val(device_->linksInParallel()));
+  set("allocatedBytes", val(static_cast<double>(device_->pool().allocatedBytes())));
+  set("freeBytes", val(static_cast<double>(device_->pool().freeBytes())));
+  set("programs", val(device_->programCount()));
+  return facts;
+}
+
+int Gpu::maxTextureSize() { return device_ ? device_->limits().textureSize : 0; }
+
+void Gpu::test() { scheduler->device(); }
+std::string Gpu::failure() { return scheduler->failure(); }
+bool Gpu::isStarting() { return scheduler->isStarting(); }
+int Gpu::advance() { return scheduler->advance(); }
+void Gpu::finishBuilding() { scheduler->finishBuilding(); }
 void Gpu::beginRehearsal() { scheduler->beginRehearsal(); }
+int Gpu::endRehearsal() { return scheduler->endRehearsal(); }
 
-int Gpu::endRehearsal() {
-  rehearsed_ = scheduler->endRehearsal();
-  return static_cast<int>(rehearsed_.size());
-}
-
-// After a lost context there is nothing left to link.
-void Gpu::startLinking(int program) {
-  if (program < std::ssize(rehearsed_)) rehearsed_.at(program)->startLinking();
-}
-
-void Gpu::awaitLinking(int program) {
-  if (program < std::ssize(rehearsed_)) rehearsed_.at(program)->awaitLinking();
-}
-
-bool Gpu::isLinked(int program) {
-  return program >= std::ssize(rehearsed_) || rehearsed_.at(program)->isLinked();
-}
-
-void Gpu::observe(emscripten::val observer) {
+int Gpu::observe(val observer) {
+  scheduler->drawWaiting();
   observer_ = std::move(observer);
   scheduler->observer = observer_.isUndefined() ? nullptr : static_cast<plan::Observer*>(this);
+  return static_cast<int>(std::exchange(scheduler->observedPlace, Place::Host));
 }
 
 void Gpu::beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) {
@@ -86,23 +134,24 @@ void Gpu::endStep() { observer_(); }
 
 EMSCRIPTEN_BINDINGS(gpu) {
   emscripten::class_<Gpu>("Gpu")
-      .constructor()
+      .constructor<val>()
       .function("open", guarded<&Gpu::open>)
-      .function("close", guarded<&Gpu::close>)
+      .function("close", &Gpu::close)
       .function("configure", guarded<&Gpu::configure>)
-      .function("share", guarded<&Gpu::share>)
-      .function("emptyPool", guarded<&Gpu::emptyPool>)
+      .function("share", &Gpu::share)
+      .function("insist", guarded<&Gpu::insist>)
+      .function("emptyPool", &Gpu::emptyPool)
       .function("drain", guarded<&Gpu::drain>)
-      .function("forgetBindings", guarded<&Gpu::forgetBindings>)
-      .function("maxTextureSize", guarded<&Gpu::maxTextureSize>)
-      .function("allocatedBytes", guarded<&Gpu::allocatedBytes>)
-      .function("freeBytes", guarded<&Gpu::freeBytes>)
-      .function("programCount", guarded<&Gpu::programCount>)
+      .function("forgetBindings", &Gpu::forgetBindings)
+      .function("describe", &Gpu::describe)
+      .function("maxTextureSize", &Gpu::maxTextureSize)
+      .function("test", guarded<&Gpu::test>)
+      .function("failure", &Gpu::failure)
+      .function("isStarting", &Gpu::isStarting)
+      .function("advance", guarded<&Gpu::advance>)
+      .function("finishBuilding", guarded<&Gpu::finishBuilding>)
       .function("beginRehearsal", guarded<&Gpu::beginRehearsal>)
       .function("endRehearsal", guarded<&Gpu::endRehearsal>)
-      .function("startLinking", guarded<&Gpu::startLinking>)
-      .function("awaitLinking", guarded<&Gpu::awaitLinking>)
-      .function("isLinked", guarded<&Gpu::isLinked>)
       .function("observe", guarded<&Gpu::observe>);
 }
 

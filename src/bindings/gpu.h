@@ -12,47 +12,68 @@ namespace texel::bindings {
 /// One WebGL2 context, as js/bindings.ts declares it.
 class Gpu final : plan::Observer {
  public:
-  Gpu() = default;
+  /// One call from the shim. The state of a shared context is borrowed when the call first needs
+  /// it, and given back when the call ends.
+  class Call {
+   public:
+    /// Null for a backend with no GPU.
+    explicit Call(Gpu* gpu);
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call();
+
+   private:
+    Gpu* gpu_;
+  };
+
+  /// `owner` is the shim's `GpuOwner`.
+  explicit Gpu(emscripten::val owner);
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu() override { close(); }
 
+  [[nodiscard]] Call beginCall() { return Call(this); }
+
   void open(const std::string& renderer, bool linksInParallel);
   void close();
-  void configure(bool fuses, bool usesHalf, int maxTextureSize, int maxTargets,
-                 const std::string& profile, int busyFragments, double poolBytes,
-                 bool keepsHostCopies);
-  void share(emscripten::val onDeviceUse);
+  void configure(const emscripten::val& settings);
+  void share();
+  void insist(int change);
   void drain();
   void emptyPool();
   void forgetBindings();
+  emscripten::val describe();
   int maxTextureSize();
-  double allocatedBytes();
-  double freeBytes();
-  int programCount();
 
+  void test();
+  std::string failure();
+  bool isStarting();
+  int advance();
+  void finishBuilding();
   void beginRehearsal();
   int endRehearsal();
-  void startLinking(int program);
-  bool isLinked(int program);
-  void awaitLinking(int program);
-  /// `observer` gets each step's JSON before its draws, and undefined after them.
-  void observe(emscripten::val observer);
+  /// `observer` gets each step's JSON before its draws, and undefined after them. Gives the `Place`
+  /// that the work would have had without the observer before.
+  int observe(emscripten::val observer);
 
+  /// Tested, and with its state borrowed.
   [[nodiscard]] gl::GlDevice& device() const {
     return static_cast<gl::GlDevice&>(scheduler->device());
   }
 
-  const std::shared_ptr<Scheduler> scheduler = std::make_shared<Scheduler>(nullptr);
+  const std::shared_ptr<Scheduler> scheduler = std::make_shared<Scheduler>(true);
 
  private:
   void beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) override;
   void endStep() override;
 
-  std::vector<std::shared_ptr<Program>> rehearsed_;
-  const Profile* ownProfile_ = nullptr;
+  emscripten::val owner_;
   emscripten::val observer_;
+  const Profile* ownProfile_ = nullptr;
   gl::GlDevice* device_ = nullptr;  ///< The scheduler's, for use that touches no GL state.
+  int calls_ = 0;                   ///< An observer's calls are within another.
+  bool isShared_ = false;
+  bool hasBorrowed_ = false;
 };
 
 }  // namespace texel::bindings

@@ -2,36 +2,35 @@
 
 #include <emscripten/val.h>
 
-#include <new>
 #include <type_traits>
-
-#include "core/error.h"
+#include <utility>
 
 namespace texel::bindings {
 
-inline void report(const char* message, bool isVerbatim = false) {
-  emscripten::val::module_property("onError")(std::string(message), isVerbatim);
-}
+/// The exception that is being handled, as an instance of the shim's `Failure`.
+emscripten::val currentFailure();
 
 /// Binds a method so that no exception leaves the module, which would lose part of its stack. The
-/// message goes to `onError`, and the shim throws it once the call has returned.
+/// call gives a `Failure` in place of its result, and the shim throws. What the object's
+/// `beginCall` gives is kept for the length of the call.
 template <auto Method>
 struct Guarded;
 
 template <typename Result, typename Class, typename... Arguments,
           Result (Class::*Method)(Arguments...)>
 struct Guarded<Method> {
-  static Result call(Class& self, Arguments... arguments) {
+  static emscripten::val call(Class& self, Arguments... arguments) {
     try {
-      return (self.*Method)(std::forward<Arguments>(arguments)...);
-    } catch (const std::bad_alloc&) {
-      report("the WebAssembly heap is out of memory");
-    } catch (const VerbatimError& error) {
-      report(error.what(), true);
-    } catch (const std::exception& error) {
-      report(error.what());
+      [[maybe_unused]] const auto scope = self.beginCall();
+      if constexpr (std::is_void_v<Result>) {
+        (self.*Method)(std::forward<Arguments>(arguments)...);
+        return {};
+      } else {
+        return emscripten::val((self.*Method)(std::forward<Arguments>(arguments)...));
+      }
+    } catch (...) {
+      return currentFailure();
     }
-    return Result();
   }
 };
 

@@ -7,6 +7,7 @@
 #include "bindings/gpu.h"
 #include "bindings/guard.h"
 #include "bindings/mailbox.h"
+#include "bindings/reading.h"
 #include "bindings/regexp.h"
 #include "engine/engine.h"
 #include "engine/recording.h"
@@ -20,30 +21,22 @@ using emscripten::val;
 /// Longer arrays stay in JavaScript until they are uploaded, because this heap never shrinks.
 constexpr int longestOnHeap = 4096;
 
-bool hasFloats(DType dtype) { return dtype == DType::Float32 || dtype == DType::Complex64; }
-
-struct Reading {
-  std::unique_ptr<Download> download;
-  bool hasFloats;
-  bool isFromDevice;
-
-  void finish(const val& array) { download->finish(arraySink(array, hasFloats)); }
-};
-
 class Session {
  public:
   explicit Session(Gpu* gpu)
       : gpu_(gpu), engine_(gpu ? gpu->scheduler : nullptr, replaceByRegExp) {}
 
+  [[nodiscard]] Gpu::Call beginCall() const { return Gpu::Call(gpu_); }
+
   int adopt(const val& array, int dtypeNumber, int lastExtent) {
     const auto dtype = static_cast<DType>(dtypeNumber);
     const int length = array["length"].as<int>();
     const Shape shape{length / std::max(lastExtent, 1), std::max(lastExtent, 1)};
-    const Tensor tensor = leaf(shape, hasFloats(dtype) ? DType::Float32 : dtype);
+    const Tensor tensor = leaf(shape, dtype == DType::Complex64 ? DType::Float32 : dtype);
     const bool staysOutside = engine_.hasDevice() && length > longestOnHeap;
     // Programs refill the arrays that they gave to tf.tensor, so the elements are copied now.
     tensor.node->external = std::make_unique<ArraySource>(
-        staysOutside ? array.call<val>("slice") : array, hasFloats(dtype));
+        staysOutside ? array.call<val>("slice") : array, tensor.dtype);
     if (!staysOutside) tensor.node->hostElements();
     return engine_.adopt(tensor, dtype);
   }
@@ -67,14 +60,25 @@ class Session {
 
   void forgetStrings() { engine_.strings() = {}; }
 
-  int adoptFramebuffer(int framebuffer, int width, int height, bool isPicture) {
-    StorageRef storage = gpu_->device().copyFramebuffer(
-        framebuffer, width, height, isPicture ? Format::Unorm8 : Format::Float32);
+  int adoptTexture(int texture, int width, int height, bool isPicture) {
+    StorageRef storage = gpu_->device().copyTexture(texture, width, height,
+                                                    isPicture ? Format::Unorm8 : Format::Float32);
     const Tensor tensor =
         leaf({height, storage->width, 4}, isPicture ? DType::Int32 : DType::Float32);
     tensor.node->result = std::move(storage);
     return engine_.adopt(tensor, tensor.dtype);
   }
+
+  /// Takes the bytes that `adoptTexture` would have copied, as a stand-in for the copy.
+  int adoptPicture(const val& bytes, int width, int height) {
+    const Tensor tensor = leaf({height, width, 4}, DType::Int32);
+    tensor.node->external = std::make_unique<ArraySource>(bytes, tensor.dtype);
+    tensor.node->rehearsed = gl::GlDevice::layoutOfCopy(width, height, Format::Unorm8);
+    tensor.node->isStandIn = true;
+    return engine_.adopt(tensor, tensor.dtype);
+  }
+
+  bool prefersHost(int handle) { return engine_.prefersHost(engine_.tensorOf(handle)); }
 
   void exportToFramebuffer(int handle, int framebuffer, int width, int height) {
     engine_.exportTo(engine_.tensorOf(handle),
@@ -82,20 +86,19 @@ class Session {
   }
 
   int share(int handle) { return engine_.hold(engine_.tensorOf(handle)); }
-  void release(int handle) { engine_.release(handle); }
+  bool release(int handle) { return engine_.release(handle); }
+  void settleDropped() { engine_.settleDropped(); }
   void markVariable(int handle) { engine_.markVariable(handle); }
+
   /// Plans as a read of this handle would; of none, if it is 0.
   void flush(int handle) {
-    handle == 0 ? engine_.flush() : engine_.flush({&engine_.tensorOf(handle).node, 1});
+    if (handle != 0) engine_.startReading(engine_.tensorOf(handle));
+    engine_.flush();
   }
-  bool needsDevice(int handle) { return engine_.needsDevice(engine_.tensorOf(handle)); }
 
-  std::unique_ptr<Reading> read(int handle, bool isDeferred) {
+  std::unique_ptr<Reading> read(int handle) {
     const Tensor& tensor = engine_.tensorOf(handle);
-    const bool isFromDevice = engine_.needsDevice(tensor);
-    return std::make_unique<Reading>(
-        engine_.download(tensor, isDeferred ? Timing::Deferred : Timing::Blocking),
-        hasFloats(tensor.dtype), isFromDevice);
+    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor));
   }
 
   void configure(int hostThreshold, bool isTaping) {
@@ -125,7 +128,6 @@ class Session {
   std::uintptr_t replay(const Recording& recording, int length) {
     const kernels::Call call = postedCall(length, engine_);
     const kernels::Outputs results = recording.replay(call.inputs());
-    engine_.throttle(recording.size());
     engine_.start(results);
     return postReply(results, call, engine_);
   }
@@ -141,7 +143,8 @@ val usedParameters(const Recording& recording) { return val::array(recording.use
 
 EMSCRIPTEN_BINDINGS(session) {
   emscripten::class_<Reading>("Reading")
-      .property("isFromDevice", &Reading::isFromDevice)
+      .function("isWaiting", &Reading::isWaiting)
+      .function("start", guarded<&Reading::start>)
       .function("finish", guarded<&Reading::finish>);
   emscripten::class_<Recording>("Recording").function("usedParameters", &usedParameters);
   emscripten::class_<Session>("Session")
@@ -150,13 +153,15 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("adoptStrings", guarded<&Session::adoptStrings>)
       .function("readStrings", guarded<&Session::readStrings>)
       .function("forgetStrings", guarded<&Session::forgetStrings>)
-      .function("adoptFramebuffer", guarded<&Session::adoptFramebuffer>)
+      .function("adoptTexture", guarded<&Session::adoptTexture>)
+      .function("adoptPicture", guarded<&Session::adoptPicture>)
+      .function("prefersHost", guarded<&Session::prefersHost>)
       .function("exportToFramebuffer", guarded<&Session::exportToFramebuffer>)
       .function("share", guarded<&Session::share>)
       .function("release", guarded<&Session::release>)
       .function("markVariable", guarded<&Session::markVariable>)
       .function("flush", guarded<&Session::flush>)
-      .function("needsDevice", guarded<&Session::needsDevice>)
+      .function("settleDropped", guarded<&Session::settleDropped>)
       .function("read", guarded<&Session::read>)
       .function("configure", guarded<&Session::configure>)
       .function("run", guarded<&Session::run>)

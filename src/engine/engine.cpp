@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/host_download.h"
+#include "core/error.h"
 #include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "host/evaluate.h"
@@ -10,19 +10,15 @@
 namespace texel {
 namespace {
 
-/// After this many nodes the GPU is given something to do while JavaScript records on.
-constexpr int nodesBeforeStart = 160;
-/// The bounds on deferred work in a program that never reads.
-constexpr int maxDeferredNodes = 8192;
-constexpr std::int64_t maxPinnedBytes = 128 << 20;
+/// What deferred work may hold of disposed tensors. The host's share is less, since its heap never
+/// shrinks.
+constexpr std::int64_t maxPinnedOnDevice = 128 << 20;
+constexpr std::int64_t maxPinnedOnHost = 16 << 20;
 
 /// A view of one number, such as tf.zeros: left as it is, it costs nothing anywhere.
 bool isUniform(const Node& node) { return node.as<View>() && node.inputs[0]->isHostScalar(); }
 
-bool isAtHand(const Node& node) { return node.isOnHost() || isUniform(node); }
-
-/// Views stay symbolic, so the work in a view is in its source.
-NodeRef workOf(const NodeRef& node) { return node->as<View>() ? node->inputs[0] : node; }
+bool isAtHand(const Node& node) { return (node.isOnHost() && !node.isStandIn) || isUniform(node); }
 
 std::vector<NodeRef> workIn(std::span<const Tensor> tensors) {
   std::vector<NodeRef> work;
@@ -32,7 +28,17 @@ std::vector<NodeRef> workIn(std::span<const Tensor> tensors) {
   return work;
 }
 
+NodeRef exportOf(const Tensor& tensor, int room) {
+  const Tensor flat = reshape(cast(tensor, DType::Float32), {tensor.size()});
+  return record(Export{}, {pad(flat, 0, 0, room - flat.size()).node}, {room}, DType::Float32).node;
+}
+
 }  // namespace
+
+Engine::Engine(std::shared_ptr<Scheduler> scheduler, kernels::Replacer replacer)
+    : scheduler_(scheduler ? std::move(scheduler) : std::make_shared<Scheduler>(false)),
+      replacer_(replacer),
+      backlog_(scheduler_->usesDevice() ? maxPinnedOnDevice : maxPinnedOnHost) {}
 
 int Engine::adopt(const Tensor& elements, DType dtype) {
   if (dtype != DType::Complex64) return handles_.add(elements);
@@ -43,19 +49,27 @@ int Engine::adopt(const Tensor& elements, DType dtype) {
 }
 
 int Engine::hold(Tensor tensor) {
-  const bool isDeferred =
-      hasDevice() && !isCapturing && (!tensor.node->isLeaf() || tensor.imaginary);
+  const bool isDeferred = !isCapturing && (!tensor.node->isLeaf() || tensor.imaginary);
   const int handle = handles_.add(std::move(tensor));
-  if (isDeferred) deferred_.push_back(handle);
+  if (isDeferred) backlog_.addHandle(handle);
   return handle;
 }
 
-void Engine::release(int handle) {
-  forEachNode(handles_.remove(handle), [&](const NodeRef& node) {
-    if (node->isLeaf() && node->handles == 0 && node->references > 1) {
-      pinnedBytes_ += std::int64_t{node->size} * std::int64_t{sizeof(Word)};
-    }
-  });
+bool Engine::release(int handle) {
+  const bool hadDropped = backlog_.hasDropped();
+  const bool keepsDropped = scheduler_->mayUseHost() && !isCapturing && !isTaping;
+  forEachNode(handles_.remove(handle),
+              [&](const NodeRef& node) { backlog_.noteRelease(node, keepsDropped); });
+  return !hadDropped && backlog_.hasDropped();
+}
+
+void Engine::settleDropped() {
+  if (!backlog_.hasDropped()) return;
+  try {
+    Job job(backlog_.takeDropped(), false);
+    if (isMostlyUnneeded(job.subgraph())) scheduler_->anticipate(job);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody wants the results.
+  }
 }
 
 void Engine::markVariable(int handle) {
@@ -63,7 +77,8 @@ void Engine::markVariable(int handle) {
 }
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
-  if (hasDevice() && !isCapturing) startEarly(kernel, call);
+  settleDropped();
+  if (!isCapturing) startEarly(kernel, call);
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -71,9 +86,7 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
                            std::ranges::count(call.inputs(), DType::String, &Tensor::dtype) > 0 ||
                            std::ranges::count(outputs, DType::String, &Tensor::dtype) > 0;
   if (!mustUseHost && !suitsHost(call.inputs(), outputs)) {
-    nodesSinceFlush_ += nodes;
-    nodesSinceStart_ += nodes;
-    nodesSinceWait_ += nodes;
+    backlog_.addNodes(nodes);
     return outputs;
   }
   std::vector<NodeRef> targets;
@@ -92,9 +105,7 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
 }
 
 bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> outputs) const {
-  const auto isSmall = [&](const Tensor& x) {
-    return !hasDevice() || x.node->size < hostThreshold;
-  };
+  const auto isSmall = [&](const Tensor& x) { return x.node->size < hostThreshold; };
   const auto isSmallAndAtHand = [&](const Tensor& x) {
     return isSmall(x) && isAtHand(*x.node) && (!x.imaginary || isAtHand(*x.imaginary));
   };
@@ -112,65 +123,36 @@ void Engine::computeOnHost(std::span<const NodeRef> targets) {
   host::evaluate(subgraph);
 }
 
-void Engine::throttle(int nodes) {
-  // A program that never reads must not queue work without end.
-  nodesSinceWait_ += nodes;
-  if (nodesSinceWait_ <= 2 * maxDeferredNodes) return;
-  nodesSinceWait_ = 0;
-  if (hasDevice()) scheduler_->device().drain();
-}
-
 void Engine::startEarly(const kernels::Kernel& kernel, const kernels::Call& call) {
-  throttle(0);
-  // A new tape marks a new training step, so cutting there gives every step the same plan.
-  const bool beginsTape = !std::exchange(wasTaping_, isTaping) && isTaping;
-  if (beginsTape || nodesSinceFlush_ > maxDeferredNodes ||
-      std::ssize(deferred_) > maxDeferredNodes || pinnedBytes_ > maxPinnedBytes) {
-    // The call itself holds its inputs, so they would not look like final results.
-    return flush(workIn(call.inputs()));
-  }
-  if (nodesSinceStart_ < nodesBeforeStart || isTaping || (kernel.traits & kernels::Heavy) == 0) {
-    return;
-  }
-  nodesSinceStart_ = 0;
-  // The first two inputs are the factors; a bias may yet be fused.
-  start(std::span(call.inputs()).first(std::min<std::size_t>(call.inputs().size(), 2)));
-}
-
-std::vector<NodeRef> Engine::wantedResults() const {
-  std::vector<NodeRef> wanted;
-  for (const int handle : deferred_) {
-    if (!handles_.contains(handle)) continue;
-    forEachNode(handles_[handle], [&](const NodeRef& node) {
-      const bool isFinal = node->references == node->handles && !node->wasFusedAway;
-      if ((isFinal || node->isVariable) && !workOf(node)->isLeaf()) wanted.push_back(workOf(node));
-    });
-  }
-  return wanted;
+  const std::span<const Tensor> inputs = call.inputs();
+  const Backlog::Cut cut = backlog_.cutBefore((kernel.traits & kernels::Heavy) != 0, isTaping);
+  if (cut == Backlog::Cut::None) return;
+  // A bias may yet be fused.
+  if (cut == Backlog::Cut::Factors) return start(inputs.first(inputs.size() < 2 ? 1 : 2));
+  // The call itself holds its inputs, so they would not look like final results.
+  flush(workIn(inputs));
+  if (cut == Backlog::Cut::Overflow) scheduler_->drawWaiting();
 }
 
 void Engine::start(std::span<const Tensor> tensors) {
-  if (isCapturing) return;
-  if (hasDevice()) return scheduler_->start(workIn(tensors), isTaping);
-  std::vector<NodeRef> nodes;
-  for (const Tensor& tensor : tensors) {
-    forEachNode(tensor, [&](const NodeRef& node) { nodes.push_back(node); });
-  }
-  computeOnHost(nodes);
+  settleDropped();
+  if (!isCapturing) scheduler_->start(workIn(tensors), isTaping);
+}
+
+std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {
+  std::vector<NodeRef> targets;
+  if (!isCapturing) targets = backlog_.wantedResults(handles_);
+  targets.insert(targets.begin(), first.begin(), first.end());
+  return targets;
 }
 
 void Engine::flush(std::span<const NodeRef> first) {
-  if (!hasDevice()) return computeOnHost(first);
-  std::vector<NodeRef> targets(first.begin(), first.end());
-  if (!isCapturing) {
-    std::ranges::move(wantedResults(), std::back_inserter(targets));
-    deferred_.clear();
-    nodesSinceFlush_ = nodesSinceStart_ = 0;
-    pinnedBytes_ = 0;
-  }
+  settleDropped();
+  std::vector<NodeRef> targets = withWantedResults(first);
+  if (!isCapturing) backlog_.clear();
   try {
     scheduler_->start(targets, isTaping);
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     // Work that nobody has asked for yet must not fail this read. It fails again when it is read.
     if (targets.size() == first.size()) throw;
     targets.resize(first.size());
@@ -178,47 +160,25 @@ void Engine::flush(std::span<const NodeRef> first) {
   }
 }
 
-/// Draws even during a rehearsal, since something is about to use the elements.
-void Engine::computeNow(const NodeRef& node) {
-  if (scheduler_->isRehearsing()) {
-    scheduler_->compute({&node, 1}, isTaping);
-  } else {
-    flush({&node, 1});
-  }
-}
-
-bool Engine::needsDevice(const Tensor& tensor) const {
-  bool isNeeded = false;
-  forEachNode(tensor, [&](const NodeRef& node) { isNeeded = isNeeded || !isAtHand(*node); });
-  return isNeeded && hasDevice();
-}
-
-std::unique_ptr<Download> Engine::download(const Tensor& tensor, Timing timing) {
+NodeRef Engine::startReading(const Tensor& tensor) {
   NodeRef node = tensor.node;
   if (tensor.isComplex()) {
     node = stack(std::array{realPart(tensor), imaginaryPart(tensor)}, -1).node;
   }
-  if (!needsDevice(tensor)) {
+  if (isAtHand(*tensor.node) && (!tensor.imaginary || isAtHand(*tensor.imaginary))) {
     computeOnHost({&node, 1});
-    return std::make_unique<HostDownload>(node);
+  } else {
+    flush({&node, 1});
   }
-
-  if (node->result && node->result->layout.format == Format::Unorm8) {
-    node = apply(Operator::ToInt, {tensor}).node;
-  }
-  computeNow(node);
-  nodesSinceWait_ = 0;
-  return scheduler_->device().download(node->result, timing);
+  return node;
 }
 
 void Engine::bringToHost(Node& node) {
-  if (node.isOnHost()) return;
-  Buffer elements(node.size);
-  download({NodeRef(&node), {node.size}, node.dtype}, Timing::Blocking)
-      ->finish([&](int first, std::span<const Word> words) {
-        std::ranges::copy(words, elements.as().begin() + first);
-      });
-  node.host = std::move(elements);
+  if (node.isOnHost() && !node.isStandIn) return;
+  const NodeRef started = startReading({NodeRef(&node), {node.size}, node.dtype});
+  const auto download = scheduler_->download(started, Timing::Blocking);
+  if (!node.isOnHost()) node.host = elementsOf(*download, node.size);
+  node.isStandIn = false;
 }
 
 const Buffer& Engine::toHost(const Tensor& tensor) {
@@ -230,11 +190,20 @@ void Engine::exportTo(const Tensor& tensor, StorageRef destination) {
   const int room = destination->layout.size;
   require(tensor.size() <= room, "a texture of ", room / 4, " texels cannot hold shape ",
           tensor.shape);
-  const Tensor flat = reshape(cast(tensor, DType::Float32), {tensor.size()});
-  const NodeRef node =
-      record(Export{}, {pad(flat, 0, 0, room - flat.size()).node}, {room}, DType::Float32).node;
+  const NodeRef node = exportOf(tensor, room);
   node->result = std::move(destination);
-  computeNow(node);
+  flush({&node, 1});
+  // A rehearsal has only planned it, and the destination is not ours to keep.
+  if (!node->isLeaf()) scheduler_->compute({&node, 1}, isTaping);
+}
+
+bool Engine::prefersHost(const Tensor& tensor) {
+  if (!scheduler_->mayUseHost() || scheduler_->observer) return scheduler_->isStarting();
+  settleDropped();
+  const NodeRef node = exportOf(tensor, tensor.size());
+  Job job(withWantedResults({&node, 1}), isTaping);
+  const Place place = scheduler_->placeOf(job);
+  return place == Place::Host || place == Place::HostForNow;
 }
 
 }  // namespace texel

@@ -4,26 +4,29 @@
 #include <span>
 #include <vector>
 
+#include "engine/backlog.h"
 #include "engine/handles.h"
 #include "engine/scheduler.h"
 #include "kernels/kernel.h"
 
 namespace texel {
 
-/// The state of one backend instance. It runs kernels, and decides where and when what they record
-/// is computed. Work is cut by its structure and never by a clock, so every frame has the same
-/// plans.
+/// The state of one backend instance. It runs kernels and keeps their results by handle. Its
+/// backlog says when what they record is computed, and the scheduler where.
 class Engine final : public kernels::Runtime {
  public:
   /// With no scheduler, everything runs on the host.
-  explicit Engine(std::shared_ptr<Scheduler> scheduler, kernels::Replacer replacer = nullptr)
-      : scheduler_(std::move(scheduler)), replacer_(replacer) {}
+  explicit Engine(std::shared_ptr<Scheduler> scheduler, kernels::Replacer replacer = nullptr);
 
   /// Takes a leaf in; the elements of a complex tensor alternate between real and imaginary.
   int adopt(const Tensor& elements, DType dtype);
   /// Gives JavaScript a handle on a result, which counts as work to be done from now on.
   int hold(Tensor tensor);
-  void release(int handle);
+  /// True if the caller should see to it that `settleDropped` is called soon.
+  bool release(int handle);
+  /// Lets go of results that were disposed unread. They were probably a warm-up, so their programs
+  /// are built all the same.
+  void settleDropped();
   /// A variable's value is always stored, or an optimiser's state would chain across its steps.
   void markVariable(int handle);
 
@@ -31,24 +34,24 @@ class Engine final : public kernels::Runtime {
 
   /// Starts the work in these tensors, and no other.
   void start(std::span<const Tensor> tensors);
-  /// Counts work that was started without `run`, and waits if the device has too much to do.
-  void throttle(int nodes);
   /// Starts `first`, and then all other work whose results are still wanted.
   void flush(std::span<const NodeRef> first = {});
-  /// Gives a tensor's elements, alternating for a complex one.
-  std::unique_ptr<Download> download(const Tensor& tensor, Timing timing);
-  /// Whether a download has to wait for the device.
-  [[nodiscard]] bool needsDevice(const Tensor& tensor) const;
+  /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose
+  /// elements alternate if the tensor is complex.
+  NodeRef startReading(const Tensor& tensor);
   /// Draws a tensor, as floats, into storage that belongs to someone else.
   void exportTo(const Tensor& tensor, StorageRef destination);
+  /// Whether the host would have the tensor sooner than the device could export it.
+  bool prefersHost(const Tensor& tensor);
 
   [[nodiscard]] const Tensor& tensorOf(int handle) const override { return handles_[handle]; }
   const Buffer& toHost(const Tensor& tensor) override;
-  [[nodiscard]] bool hasDevice() const override { return scheduler_ != nullptr; }
+  [[nodiscard]] bool hasDevice() const override { return scheduler_->usesDevice(); }
   kernels::Strings& strings() override { return strings_; }
   [[nodiscard]] kernels::Replacer replacer() const override { return replacer_; }
+  [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return scheduler_; }
 
-  /// Smaller work on host inputs stays on the host.
+  /// A kernel with smaller inputs and outputs, whose inputs are on the host, runs there at once.
   int hostThreshold = 0;
   /// A gradient tape is open: it will ask for values that look as if nothing needed them.
   bool isTaping = false;
@@ -61,19 +64,13 @@ class Engine final : public kernels::Runtime {
   void computeOnHost(std::span<const NodeRef> targets);
   void bringToHost(Node& node);
   void startEarly(const kernels::Kernel& kernel, const kernels::Call& call);
-  [[nodiscard]] std::vector<NodeRef> wantedResults() const;
-  void computeNow(const NodeRef& node);
+  [[nodiscard]] std::vector<NodeRef> withWantedResults(std::span<const NodeRef> first) const;
 
   std::shared_ptr<Scheduler> scheduler_;
   kernels::Replacer replacer_;
   Handles handles_;
+  Backlog backlog_;
   kernels::Strings strings_;
-  std::vector<int> deferred_;  ///< Handles given out since the last flush; some are gone again.
-  int nodesSinceFlush_ = 0;
-  int nodesSinceStart_ = 0;
-  int nodesSinceWait_ = 0;
-  bool wasTaping_ = false;
-  std::int64_t pinnedBytes_ = 0;  ///< Of disposed tensors that deferred work still needs.
 };
 
 }  // namespace texel

@@ -20,9 +20,6 @@ class Recording {
   /// The nodes that the results need and that depend on no parameter, and so are computed once.
   [[nodiscard]] const std::vector<NodeRef>& constants() const { return constants_; }
 
-  /// The nodes that a replay makes.
-  [[nodiscard]] int size() const { return static_cast<int>(dependent_.size()); }
-
   /// Gives the results, still to be computed, for one argument for each used parameter.
   [[nodiscard]] std::vector<Tensor> replay(std::span<const Tensor> arguments) const;
 

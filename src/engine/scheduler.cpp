@@ -3,101 +3,268 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "engine/host_download.h"
+#include "host/evaluate.h"
 
 namespace texel {
 namespace {
 
-/// A node with a handle may be fused away, since inside tf.tidy every temporary has one. It keeps
-/// its recipe then, and is stored if it is ever needed again.
-bool mustBeStored(const Subgraph& subgraph, int index, bool keepsHeavy) {
-  const Node& node = subgraph[index];
-  if (subgraph.isTarget(index)) return true;
-  if (node.as<View>()) return false;
-  const bool hasOtherUsers = node.references - node.handles > subgraph.uses(index);
-  const bool isHeavy = keepsHeavy && !node.as<Elementwise>();
-  return hasOtherUsers || (node.handles > 0 && (node.isVariable || node.wasFusedAway || isHeavy));
-}
+/// The bounds on what a program that never reads, or never yields, may pile up.
+constexpr int maxNodesWithoutWait = 16384;
+constexpr std::size_t maxWaitingJobs = 32;
+/// The heap never shrinks, so the host takes none of the device's work with a result of 32 MiB.
+constexpr int maxStandInSize = (1 << 23) - 1;
 
-void dropHostCopy(Node& node) {
-  const auto whole = std::ranges::find_if(
-      node.uploads, [](const Upload& upload) { return upload.recipe.empty(); });
-  if (whole == node.uploads.end()) return;
-  node.result = whole->storage;
-  node.uploads.clear();
-  node.external.reset();
+double microsecondsOf(const plan::Plan& plan, const Profile& profile) {
+  return static_cast<double>(plan.steps.size()) * profile.drawTime;
 }
 
 }  // namespace
 
-void requireComputable(const Subgraph& subgraph) {
-  for (int index = 0; index < subgraph.size(); ++index) {
-    const Node& node = subgraph[index];
-    require(!node.as<Placeholder>(),
-            "a captured function cannot read a value that depends on its inputs or on a variable");
-    require(!node.isLeaf() || node.isOnHost() || plan::residentLayout(node),
-            "the WebGL context was lost, and with it the data of a tensor computed before that");
-  }
-}
-
 void Scheduler::setDevice(std::unique_ptr<Device> device) {
-  plans_ = device ? std::make_unique<plan::PlanCache>(*device) : nullptr;
-  device_ = std::move(device);
+  cancelWaiting();
+  processor_ = device ? std::make_unique<Processor>(std::move(device)) : nullptr;
 }
 
-Device& Scheduler::device() const {
-  require(device_ != nullptr, "the WebGL context was lost, and no other is to be had yet");
-  if (onDeviceUse) onDeviceUse();
-  return *device_;
+Processor& Scheduler::processor() const {
+  require(processor_ != nullptr, "the WebGL context was lost, and no other is to be had yet");
+  return *processor_;
 }
 
-/// None if there is nothing to compute.
-std::shared_ptr<const plan::Plan> Scheduler::planFor(const Subgraph& subgraph, bool keepsHeavy) {
-  requireComputable(subgraph);
-  std::vector<bool> stored(subgraph.size());
-  for (int index = 0; index < subgraph.size(); ++index) {
-    stored[index] = !subgraph.isReady(index) && mustBeStored(subgraph, index, keepsHeavy);
+std::string Scheduler::failure() const { return processor_ ? processor_->test.failure() : ""; }
+
+Device& Scheduler::device() {
+  advanceTest(true);
+  require(failure().empty(), failure());
+  return *processor_->device;
+}
+
+void Scheduler::advanceTest(bool finishes) {
+  Processor& gpu = processor();
+  onDeviceUse();
+  if (gpu.test.isDone()) return;
+  const Features features = gpu.device->features;
+  finishes ? gpu.test.finish() : gpu.test.advance();
+  if (gpu.device->features == features && !isHostOnly()) return;
+  // The plans so far counted on what the device turns out to lack.
+  cancelWaiting();
+  gpu.queue.clear();
+}
+
+void Scheduler::setStartsOnHost(bool startsOnHost) {
+  if (std::exchange(startsOnHost_, startsOnHost) == startsOnHost || startsOnHost) return;
+  drawWaiting();
+  if (processor_ && !isQueuePromised_) processor_->queue.clear();
+}
+
+bool Scheduler::isStarting() const {
+  if (isHostOnly()) return true;
+  return mayUseHost() && !observer &&
+         (!processor_ || !processor_->test.isDone() || !processor_->queue.isEmpty());
+}
+
+void Scheduler::makePlan(Job& job) {
+  const Device& device = *processor().device;
+  plan::Options possible = options;
+  possible.limits = device.limits();
+  possible.usesHalf = options.usesHalf && device.features.storesHalves;
+  job.makePlan(processor_->plans, possible);
+}
+
+/// Whether any of them is not ready.
+bool Scheduler::requestPrograms(Job& job) {
+  makePlan(job);
+  if (!processor_->queue.add(job.plan(), options.profile)) return false;
+  onBuildingNeeded();
+  return true;
+}
+
+Place Scheduler::placeOf(Job& job) {
+  if (isHostOnly()) return Place::Host;
+  if (!mayUseHost()) return Place::Device;
+  if (hasWaiting() && job.overlapsEarlierJob()) {
+    requestPrograms(job);
+    return Place::Waiting;
   }
-  if (std::ranges::find(stored, true) == stored.end()) return nullptr;
-  options.limits = device().limits();
-  return plans_->planFor(subgraph, stored, options);
+  const auto hostTime = [&] { return host::estimateMicroseconds(job.subgraph()); };
+  const double roundTrip = options.profile.roundTripTime;
+  if (!processor_ || (!job.followsDevice() && hostTime() < roundTrip)) return Place::Host;
+  if (!requestPrograms(job)) return Place::Device;
+
+  // The host goes on until it has lost as much time as linking takes. So a program that never
+  // yields, and so never learns that its programs are ready, takes at most twice the least time.
+  const double loss = processor_->hostMicroseconds + hostTime() +
+                      (job.needsDownload() ? roundTrip : 0) -
+                      microsecondsOf(*job.plan(), options.profile);
+  const bool suitsHost =
+      loss < processor_->queue.microseconds() && job.largestResult() <= maxStandInSize;
+  return suitsHost ? Place::HostForNow : Place::Waiting;
 }
 
-void Scheduler::compute(std::span<const NodeRef> targets, bool keepsHeavy) {
-  const Subgraph subgraph(targets, &Node::isLeaf);
-  const auto plan = planFor(subgraph, keepsHeavy);
-  if (!plan) return;
-  std::vector<NodeRef> uploaded;
-  for (int index = 0; index < subgraph.size(); ++index) {
-    Node& node = subgraph[index];
-    node.wasFusedAway = true;
-    if (!keepsHostCopies && node.external) uploaded.emplace_back(&node);
-  }
-  plan::execute(*plan, subgraph, *device_, observer);
-  for (const NodeRef& node : uploaded) dropHostCopy(*node);
+void Scheduler::anticipate(Job& job) {
+  if (isHostOnly() || !processor_) return;
+  const bool isHeavy = host::estimateMicroseconds(job.subgraph()) >= options.profile.roundTripTime;
+  if (isHeavy || (job.followsDevice() && isStarting())) requestPrograms(job);
 }
 
 void Scheduler::start(std::span<const NodeRef> targets, bool keepsHeavy) {
-  if (!isRehearsing_) return compute(targets, keepsHeavy);
-  const Subgraph subgraph(targets,
-                          [](const Node& node) { return node.isLeaf() || node.rehearsed; });
-  const auto plan = planFor(subgraph, keepsHeavy);
-  if (!plan) return;
-  for (const plan::Step& step : plan->steps) {
-    if (std::ranges::find(rehearsedPrograms_, step.program) == rehearsedPrograms_.end()) {
-      rehearsedPrograms_.push_back(step.program);
-    }
-    for (const int output : step.outputs) {
-      const plan::Slot& slot = plan->slots[output];
-      if (slot.kind != plan::Slot::Kind::Result) continue;
-      rehearsed_.emplace_back(&subgraph[slot.node])->rehearsed = slot.layout;
-    }
+  Job job(targets, keepsHeavy);
+  if (job.size() == 0) return;
+  if (!isRehearsing_) {
+    if (!run(std::move(job), true)) start(targets, keepsHeavy);
+  } else if (!isHostOnly()) {
+    requestPrograms(job);
+    waiting_.emplace_back(std::move(job)).postpone();
   }
 }
 
-std::vector<std::shared_ptr<Program>> Scheduler::endRehearsal() {
+void Scheduler::compute(std::span<const NodeRef> targets, bool keepsHeavy) {
+  drawPostponed();
+  Job job(targets, keepsHeavy, [](const Node& node) { return node.isLeaf(); });
+  if (job.size() > 0 && !run(std::move(job), false)) compute(targets, keepsHeavy);
+}
+
+bool Scheduler::run(Job job, bool mayWait) {
+  const bool exports = job.exports();
+  Place place = exports ? Place::Device : placeOf(job);
+  if (observer && !isHostOnly()) {
+    observedPlace = std::max(observedPlace, std::exchange(place, Place::Device));
+  }
+  if (place == Place::Host || place == Place::HostForNow) {
+    runOnHost(job, place == Place::HostForNow);
+  } else if (place == Place::Waiting && mayWait) {
+    waiting_.emplace_back(std::move(job)).postpone();
+    if (waiting_.size() > maxWaitingJobs) drawWaiting();
+  } else if (!processor().test.isDone()) {
+    advanceTest(true);
+    return false;
+  } else if (hasWaiting() && job.overlapsEarlierJob()) {
+    drawWaiting();
+    return false;
+  } else {
+    if (!job.plan()) makePlan(job);
+    draw(job);
+    // A loop that draws is paced by its page.
+    if (exports) processor_->nodesSinceWait = 0;
+    dropHostCopies();
+  }
+  return true;
+}
+
+void Scheduler::runOnHost(Job& job, bool isForNow) {
+  if (job.needsDownload()) job.downloadInputs(device());
+  if (isForNow) {
+    const double microseconds = host::estimateMicroseconds(job.subgraph());
+    processor_->hostMicroseconds += microseconds;
+    // The page stands still meanwhile anyway, and may never give the queue a turn.
+    if (!processor_->hasHadTurn) {
+      processor_->queue.startLinking(microseconds);
+      processor_->device->submit();
+    }
+  }
+  job.runOnHost();
+}
+
+void Scheduler::draw(const Job& job) {
+  const Subgraph& subgraph = job.subgraph();
+  for (int index = 0; !keepsHostCopies && index < subgraph.size(); ++index) {
+    if (subgraph[index].external) uploaded_.emplace_back(&subgraph[index]);
+  }
+  const bool isDue =
+      !job.exports() && processor_->nodesSinceWait + job.size() > maxNodesWithoutWait;
+  job.draw(device(), observer);
+  setReady(*job.plan());
+  processor_->nodesSinceWait = isDue ? 0 : processor_->nodesSinceWait + job.size();
+  if (isDue) device().drain();
+}
+
+/// The plans of waiting jobs count on the copies.
+void Scheduler::dropHostCopies() {
+  if (!waiting_.empty()) return;
+  for (const NodeRef& node : std::exchange(uploaded_, {})) {
+    const auto whole = std::ranges::find_if(
+        node->uploads, [](const Upload& upload) { return upload.recipe.empty(); });
+    if (whole == node->uploads.end()) continue;
+    node->result = whole->storage;
+    node->uploads.clear();
+    node->external.reset();
+  }
+}
+
+void Scheduler::drawWaiting() {
+  if (!isRehearsing_) drawPostponed();
+}
+
+void Scheduler::drawPostponed() {
+  if (waiting_.empty()) return;
+  advanceTest(true);
+  try {
+    for (const Job& job : waiting_) {
+      for (const plan::Step& step : job.plan()->steps) step.program->startLinking();
+    }
+    for (; !waiting_.empty(); waiting_.erase(waiting_.begin())) {
+      requireComputable(waiting_.front().subgraph());
+      draw(waiting_.front());
+    }
+  } catch (const std::exception&) {
+    cancelWaiting();
+  }
+  dropHostCopies();
+}
+
+void Scheduler::cancelWaiting() {
+  for (const Job& job : std::exchange(waiting_, {})) job.cancel();
+}
+
+std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing) {
+  if (!node->isLeaf()) compute({&node, 1}, false);
+  if (node->isOnHost()) return std::make_unique<HostDownload>(node);
+  requireComputable(Subgraph({&node, 1}, &Node::isLeaf));
+  processor().nodesSinceWait = 0;
+  return device().download(node->result, timing);
+}
+
+int Scheduler::advance() {
+  Processor& gpu = processor();
+  // The driver may take as long as the host's frames have held the page up.
+  const double microseconds = std::exchange(gpu.hostMicroseconds, 0);
+  const int count = gpu.queue.count();
+  // Links that the host's frames started since the fence would hold up any question.
+  if (!std::exchange(gpu.hasHadTurn, true) && count > 0) return count;
+  if (!gpu.test.isDone()) {
+    advanceTest(false);
+    return count;
+  }
+  onDeviceUse();
+  gpu.queue.advance(*gpu.device, microseconds);
+  if (!gpu.queue.isEmpty()) return count;
+  gpu.hasHadTurn = isQueuePromised_ = false;
+  drawWaiting();
+  return -1;
+}
+
+void Scheduler::finishBuilding() {
+  advanceTest(true);
+  processor_->queue.finish(*processor_->device);
+}
+
+void Scheduler::beginRehearsal() {
+  drawWaiting();
+  isRehearsing_ = true;
+}
+
+int Scheduler::endRehearsal() {
+  std::vector<const Program*> programs;
+  for (const Job& job : waiting_) {
+    for (const plan::Step& step : job.plan()->steps) {
+      const Program* program = step.program.get();
+      if (std::ranges::find(programs, program) == programs.end()) programs.push_back(program);
+    }
+  }
+  cancelWaiting();
   isRehearsing_ = false;
-  for (const NodeRef& node : std::exchange(rehearsed_, {})) node->rehearsed.reset();
-  return std::exchange(rehearsedPrograms_, {});
+  isQueuePromised_ = true;
+  return static_cast<int>(programs.size());
 }
 
 }  // namespace texel

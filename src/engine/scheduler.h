@@ -5,50 +5,105 @@
 #include <span>
 #include <vector>
 
-#include "plan/execute.h"
-#include "plan/plan_cache.h"
+#include "engine/job.h"
+#include "engine/processor.h"
 
 namespace texel {
 
-/// Computes nodes on one device. All engines of a context share one, and with it plans and
-/// programs.
+enum class Place : std::uint8_t {
+  Host,        ///< For good: the device could not answer as soon, or there is none to be trusted.
+  Device,      ///< At once.
+  Waiting,     ///< On the device, once its programs are ready.
+  HostForNow,  ///< On the host, while the device's programs are built.
+};
+
+/// Decides where work is computed, and has it done. All engines of a context share one, and with it
+/// plans and programs.
 class Scheduler {
  public:
-  explicit Scheduler(std::unique_ptr<Device> device) { setDevice(std::move(device)); }
+  /// One that is never to get a device does everything on the host.
+  explicit Scheduler(bool usesDevice) : usesDevice_(usesDevice) {}
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() { cancelWaiting(); }
 
+  [[nodiscard]] bool usesDevice() const { return usesDevice_; }
   /// Replaces a device whose context was lost; there may be none for a while.
   void setDevice(std::unique_ptr<Device> device);
-  /// Throws while there is none.
-  [[nodiscard]] Device& device() const;
+  /// Finishes the self-test first. Throws if there is no device, or it failed.
+  Device& device();
+  /// Why the device has failed its self-test; empty if it has not.
+  [[nodiscard]] std::string failure() const;
 
-  /// Draws the targets and all that they need. With `keepsHeavy`, a matmul, a convolution or the
-  /// like that has a handle is stored too, because a gradient will ask for it.
-  void compute(std::span<const NodeRef> targets, bool keepsHeavy);
-  /// As `compute`, but during a rehearsal it only collects programs, and leaves the graph as it is.
+  /// Has the targets computed: at once, or when their programs are ready. During a rehearsal it
+  /// only queues the programs. See `Job` for `keepsHeavy`.
   void start(std::span<const NodeRef> targets, bool keepsHeavy);
+  /// Computes them at once, after all that was started before, even during a rehearsal.
+  void compute(std::span<const NodeRef> targets, bool keepsHeavy);
+  /// Where `start` would have a job done. Queues the programs that it needs.
+  Place placeOf(Job& job);
+  /// Queues the programs of a job that will not be done, if it is heavy.
+  void anticipate(Job& job);
+  /// Draws the jobs that wait for programs. One that fails is left to fail when it is read.
+  void drawWaiting();
+  [[nodiscard]] bool hasWaiting() const { return !waiting_.empty() && !isRehearsing_; }
+  std::unique_ptr<Download> download(const NodeRef& node, Timing timing);
 
-  void beginRehearsal() { isRehearsing_ = true; }
-  std::vector<std::shared_ptr<Program>> endRehearsal();
+  /// Takes the self-test and the queue of programs one turn further. A fence must pass between
+  /// turns. Gives the number of programs that were still to be drawn, or -1 when all is done.
+  int advance();
+  /// Takes them to the end, and waits.
+  void finishBuilding();
+  /// Whether the host would now be given work that is the device's.
+  [[nodiscard]] bool isStarting() const;
+
+  void beginRehearsal();
+  /// Gives the number of programs that the rehearsed work needs.
+  int endRehearsal();
   [[nodiscard]] bool isRehearsing() const { return isRehearsing_; }
+
+  /// Whether the host may do the work of a device that is not ready, or would be slower.
+  void setStartsOnHost(bool startsOnHost);
+  [[nodiscard]] bool mayUseHost() const {
+    return startsOnHost_ && insistence == 0 && !isRehearsing_;
+  }
 
   plan::Options options;  ///< Its limits are the device's.
   /// Large host tensors stay on the host too once they are uploaded, and so outlive the context.
   bool keepsHostCopies = true;
-  /// Called before each use of the device, for a context that other code uses too.
-  std::function<void()> onDeviceUse;
+  /// While this is above zero, all jobs go to the device.
+  int insistence = 0;
+  /// Called before each use of the device's state, for a context that other code uses too.
+  std::function<void()> onDeviceUse = [] {};
+  /// Called when there is something for `advance` to do.
+  std::function<void()> onBuildingNeeded = [] {};
+  /// With one, all jobs go to the device.
   plan::Observer* observer = nullptr;
+  /// The last in the order of `Place` that an observed job would have had otherwise.
+  Place observedPlace = Place::Host;
 
  private:
-  std::shared_ptr<const plan::Plan> planFor(const Subgraph& subgraph, bool keepsHeavy);
+  [[nodiscard]] bool isHostOnly() const { return !usesDevice_ || !failure().empty(); }
+  [[nodiscard]] Processor& processor() const;
+  void makePlan(Job& job);
+  bool requestPrograms(Job& job);
+  void advanceTest(bool finishes);
+  /// False if something else had to be done first, after which the job has to be made anew.
+  bool run(Job job, bool mayWait);
+  void runOnHost(Job& job, bool isForNow);
+  void draw(const Job& job);
+  /// Draws a rehearsal's jobs too.
+  void drawPostponed();
+  void dropHostCopies();
+  void cancelWaiting();
 
-  std::unique_ptr<Device> device_;
-  std::unique_ptr<plan::PlanCache> plans_;
+  bool usesDevice_;
+  bool startsOnHost_ = false;
+  std::unique_ptr<Processor> processor_;
+  std::vector<Job> waiting_;  ///< In order. A rehearsal's wait too, and are cancelled at its end.
+  std::vector<NodeRef> uploaded_;  ///< Nodes that are to give up their host copies.
   bool isRehearsing_ = false;
-  std::vector<NodeRef> rehearsed_;
-  std::vector<std::shared_ptr<Program>> rehearsedPrograms_;
+  bool isQueuePromised_ = false;  ///< A warm-up waits for it.
 };
-
-/// Refuses a subgraph whose elements cannot be had: they were lost, or are not known yet.
-void requireComputable(const Subgraph& subgraph);
 
 }  // namespace texel

@@ -1,26 +1,28 @@
 #include "gl/gl_device.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.h"
-#include "gl/transfer.h"
-#include "plan/self_test.h"
+#include "gl/copy.h"
 #include "shader/glsl.h"
 
 namespace texel::gl {
 namespace {
 
-/// Past this many, programs that no cached plan uses are deleted.
-constexpr std::size_t maxPrograms = 512;
 /// About an eighth of a second on a slow phone. Windows resets a GPU whose draw takes two seconds.
 constexpr std::int64_t maxFetchesPerDraw = 1 << 27;
+/// ANGLE refuses a texture of over 1280 MiB. This leaves room for a texture's last line.
+constexpr int hardwareMebibytes = 1270;
 /// SwiftShader answers a texture of a gibibyte by losing the context, after which Chrome gives the
-/// page no other. This leaves room for a texture's last line.
+/// page no other.
 constexpr int softwareMebibytes = 1020;
 
 int powerOfTwoBelow(int value) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(value)));
+}
+
+int powerOfTwoAbove(int value) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(value)));
 }
 
 int limitOf(GLenum name) {
@@ -29,38 +31,40 @@ int limitOf(GLenum name) {
   return powerOfTwoBelow(value);
 }
 
-class BorrowedTarget final : public Target {
+class BorrowedFramebuffer final : public Surface {
  public:
-  BorrowedTarget(GLuint framebuffer, int width, int height)
-      : Target({sizeOf({height, width, 4}), 4}, width), framebuffer_(framebuffer) {}
+  BorrowedFramebuffer(GLuint name, int width, int height)
+      : Surface({Format::Float32, width, height, 1}), name_(name) {}
 
-  [[nodiscard]] bool isLost() const override { return false; }
-  void bind(int /*firstLayer*/, int /*count*/, Bindings& bindings) const override {
-    bindings.framebuffer(framebuffer_);
+  void bindAsTarget(int /*firstLayer*/, int /*count*/, Bindings& bindings) override {
+    bindings.framebuffer(name_);
   }
 
  private:
-  GLuint framebuffer_;
+  GLuint name_;
 };
 
 }  // namespace
 
-GlDevice::GlDevice(Traits traits) {
-  hardware_ = {
-      .textureSize = std::min(limitOf(GL_MAX_TEXTURE_SIZE), 16384),
-      .layers = limitOf(GL_MAX_ARRAY_TEXTURE_LAYERS),
-      .textureMebibytes = traits.isSoftware ? softwareMebibytes : Limits{}.textureMebibytes,
-      .targets = probeTargets()};
-  limits_ = hardware_;
+GlDevice::GlDevice(Traits traits)
+    : pool_(std::make_shared<plan::TexturePool>(
+          [this](const plan::TextureShape& shape) { return createTexture(shape); })) {
+  watch_.isShared = traits.isShared;
+  // It is on by default, and lets a driver change the bytes that are drawn to a canvas.
+  glDisable(GL_DITHER);
+  limits_ =
+      hardware_ = {.textureSize = std::min(limitOf(GL_MAX_TEXTURE_SIZE), 16384),
+                   .layers = features.layers = limitOf(GL_MAX_ARRAY_TEXTURE_LAYERS),
+                   .textureMebibytes = traits.isSoftware ? softwareMebibytes : hardwareMebibytes,
+                   .targets = features.targets = probeTargets()};
   compiler_ = {compileShader(GL_VERTEX_SHADER, shader::glslFile("vertex")), traits.linksInParallel};
-  limits_.targets = hardware_.targets = plan::workingTargets(*this, hardware_.targets);
 }
 
 GlDevice::~GlDevice() { glDeleteShader(compiler_.vertexShader); }
 
 // Apple's GPUs bound the bytes of all targets together, whatever MAX_DRAW_BUFFERS says.
 int GlDevice::probeTargets() {
-  Texture probe({Format::Float32, 1, 1, 8}, bindings_);
+  ArrayTexture probe({Format::Float32, 1, 1, 8}, bindings_);
   for (int targets = std::min(limitOf(GL_MAX_DRAW_BUFFERS), 8); targets > 0; targets /= 2) {
     probe.bindAsTarget(0, targets, bindings_);
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE) return targets;
@@ -68,49 +72,68 @@ int GlDevice::probeTargets() {
   fail("this device cannot render to float32 textures");
 }
 
-void GlDevice::setCeiling(const Limits& ceiling) {
-  const auto lower = [&](int Limits::* limit) {
-    const int own = hardware_.*limit;
-    limits_.*limit = ceiling.*limit > 0 ? std::min(own, powerOfTwoBelow(ceiling.*limit)) : own;
+Limits GlDevice::limits() const {
+  Limits limits = limits_;
+  limits.targets = std::min(limits.targets, features.targets);
+  limits.layers = features.layers;
+  return limits;
+}
+
+void GlDevice::setCeiling(int textureSize, int targets) {
+  const auto lower = [](int own, int ceiling) {
+    return ceiling > 0 ? std::min(own, powerOfTwoBelow(ceiling)) : own;
   };
-  lower(&Limits::textureSize);
-  lower(&Limits::targets);
+  limits_.textureSize = lower(hardware_.textureSize, textureSize);
+  limits_.targets = lower(hardware_.targets, targets);
 }
 
 std::shared_ptr<Program> GlDevice::program(const std::string& source) {
-  if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
-  if (programs_.size() >= maxPrograms) {
-    std::erase_if(programs_, [](const auto& entry) { return entry.second.use_count() == 1; });
-  }
-  const auto program = std::make_shared<LinkedProgram>(source, compiler_);
-  programs_.emplace(program->source(), program);
-  return program;
+  return programs_.programFor(source, compiler_, bindings_);
 }
 
-StorageRef GlDevice::allocate(const Layout& layout, Fit fit) {
-  const int width = layout.mapping == Mapping::Plain ? layout.texelsPerRow() : 0;
-  return pool_->acquire({layout, fit, limits_.textureSize, width}, bindings_);
+std::unique_ptr<plan::Texture> GlDevice::createTexture(const plan::TextureShape& shape) {
+  // Asking for errors at once stalls the pipeline, which only a large texture is worth.
+  const bool isLarge = shape.bytes() >= 16 << 20;
+  if (isLarge) watch_.check(true);
+  watch_.suspect();
+  auto texture = std::make_unique<ArrayTexture>(shape, bindings_);
+  if (isLarge && glGetError() != GL_NO_ERROR) return nullptr;
+  return texture;
 }
+
+std::shared_ptr<plan::Loan> GlDevice::acquire(const Layout& layout, Fit fit, int width) {
+  // A free texture may be one whose allocation the driver refused.
+  if (watch_.takeRefusal()) pool_->trim(0);
+  auto storage = pool_->acquire({layout, fit, limits_.textureSize, width});
+  storage->isSpoiled = watch_.batch();
+  return storage;
+}
+
+StorageRef GlDevice::allocate(const Layout& layout, Fit fit) { return acquire(layout, fit, 0); }
 
 void GlDevice::upload(const Storage& storage, const Source& elements) {
-  gl::upload(static_cast<const TextureStorage&>(storage), elements, bindings_);
+  gl::upload(static_cast<const plan::Loan&>(storage), elements, bindings_);
 }
 
 void GlDevice::draw(const Draw& draw) {
-  const int samplers = static_cast<int>(draw.inputs.size());
   auto& program = static_cast<LinkedProgram&>(draw.program);
-  const bool isFirstUse = !program.hasBeenUsed();
-  program.use(draw.uniforms, samplers, bindings_);
-  for (int unit = 0; unit < samplers; ++unit) {
-    bindings_.texture(unit,
-                      static_cast<const TextureStorage*>(draw.inputs[unit])->texture().name());
+  auto& output = static_cast<plan::Loan&>(*draw.outputs[0]);
+  const bool isFirstDraw = !draw.isTrial && program.noteDrawTo(output.layout.format);
+  if (!draw.isTrial) watch_.beginDraw(isFirstDraw);
+  for (const StorageRef& each : draw.outputs) {
+    static_cast<plan::Loan&>(*each).isSpoiled = watch_.batch();
   }
-  const auto& output = static_cast<const Target&>(*draw.outputs[0]);
+
+  program.use(draw.uniforms);
+  for (int unit = 0; const Storage* input : draw.inputs) {
+    requireUnspoiled(input->isLost());
+    bindings_.texture(unit++, textureOf(*input).name());
+  }
   const bool isJoint = draw.outputs.size() > 1;
   if (isJoint) {
     joint_.attach(draw.outputs, draw.firstLayer, bindings_);
   } else {
-    output.bind(draw.firstLayer, draw.targets, bindings_);
+    static_cast<Surface&>(output.texture()).bindAsTarget(draw.firstLayer, draw.targets, bindings_);
   }
   const int height = output.height();
   const auto rows = static_cast<int>(
@@ -122,38 +145,53 @@ void GlDevice::draw(const Draw& draw) {
   }
   if (isJoint) joint_.detach();
   // The next program is probably new too. The device can work while the driver compiles that.
-  if (isFirstUse) glFlush();
+  if (isFirstDraw) glFlush();
 }
 
 void GlDevice::submit() { glFlush(); }
 
 // In browsers glFinish does not wait, but reading a pixel does.
 void GlDevice::drain() {
+  watch_.check(true);
   download(allocate({.size = 1}, Fit::Loose), Timing::Blocking)->finish([](int, auto) {});
 }
 
 std::unique_ptr<Download> GlDevice::download(StorageRef storage, Timing timing) {
-  return gl::download(std::static_pointer_cast<TextureStorage>(storage), timing, bindings_);
+  return gl::download(std::static_pointer_cast<plan::Loan>(storage),
+                      features.readsBuffers ? timing : Timing::Blocking, bindings_, watch_,
+                      pixelBuffers_);
 }
 
-StorageRef GlDevice::copyFramebuffer(GLuint framebuffer, int width, int height, Format format) {
+Layout GlDevice::layoutOfCopy(int width, int height, Format format) {
+  return {sizeOf({height, powerOfTwoAbove(width), 4}), 4, 1, format};
+}
+
+StorageRef GlDevice::copyTexture(GLuint texture, int width, int height, Format format) {
   require(std::min(width, height) > 0 && std::max(width, height) <= limits_.textureSize,
           "a texture of ", width, " by ", height, " is outside this device's limit of ",
           limits_.textureSize);
-  const int pitch = static_cast<int>(std::bit_ceil(static_cast<unsigned>(width)));
-  const Layout layout{sizeOf({height, pitch, 4}), 4, 1, format};
-  const auto storage = pool_->acquire({layout, Fit::Close, limits_.textureSize, pitch}, bindings_);
-  storage->bind(0, 1, bindings_);
-  // A source that is smaller than claimed must not leave another tensor's elements showing.
-  glClearBufferfv(GL_COLOR, 0, std::array<float, 4>{}.data());
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
-  glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-  bindings_.forget();
+  watch_.beginDraw(!std::exchange(hasCopied_, true));
+  auto storage = acquire(layoutOfCopy(width, height, format), Fit::Close, powerOfTwoAbove(width));
+  const auto copy = features.blits ? nullptr : program(std::string(shader::glslFile("copy")));
+  textureOf(*storage).bindAsTarget(0, 1, bindings_);
+  copyToTarget(texture, width, height, static_cast<LinkedProgram*>(copy.get()), bindings_);
+  return storage;
+}
+
+StorageRef GlDevice::copyPixel(std::array<std::uint8_t, 4> rgba) {
+  GLuint texture = 0;
+  glGenTextures(1, &texture);
+  glBindTexture(GL_TEXTURE_2D, texture);
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, rgba.data());
+  StorageRef storage = copyTexture(texture, 1, 1, Format::Unorm8);
+  glDeleteTextures(1, &texture);
   return storage;
 }
 
 StorageRef GlDevice::borrowFramebuffer(GLuint framebuffer, int width, int height) {
-  return std::make_shared<BorrowedTarget>(framebuffer, width, height);
+  return std::make_shared<plan::Loan>(
+      Layout{sizeOf({height, width, 4}), 4}, width,
+      std::make_unique<BorrowedFramebuffer>(framebuffer, width, height));
 }
 
 }  // namespace texel::gl

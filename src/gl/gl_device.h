@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
-#include <unordered_map>
 
+#include "gl/error_watch.h"
 #include "gl/joint_framebuffer.h"
 #include "gl/program.h"
-#include "gl/texture_pool.h"
+#include "gl/transfer.h"
 #include "plan/device.h"
+#include "plan/program_cache.h"
+#include "plan/texture_pool.h"
 
 namespace texel::gl {
 
@@ -18,46 +19,56 @@ class GlDevice final : public Device {
   struct Traits {
     bool isSoftware;
     bool linksInParallel;
+    bool isShared;
   };
 
-  /// Throws if the context cannot render what Texel needs.
+  /// Throws if the context cannot render to float32 textures.
   explicit GlDevice(Traits traits);
   GlDevice(const GlDevice&) = delete;
   GlDevice& operator=(const GlDevice&) = delete;
   ~GlDevice() override;
 
-  [[nodiscard]] Limits limits() const override { return limits_; }
+  [[nodiscard]] Limits limits() const override;
+  [[nodiscard]] bool linksInParallel() const override { return compiler_.isParallel; }
   std::shared_ptr<Program> program(const std::string& source) override;
   StorageRef allocate(const Layout& layout, Fit fit) override;
   void upload(const Storage& storage, const Source& elements) override;
+  StorageRef copyPixel(std::array<std::uint8_t, 4> rgba) override;
   void draw(const Draw& draw) override;
   void submit() override;
   void drain() override;
   std::unique_ptr<Download> download(StorageRef storage, Timing timing) override;
 
-  /// Lowers the limits to those that are above zero in `ceiling`, or lifts an earlier ceiling.
-  void setCeiling(const Limits& ceiling);
+  /// Lowers two limits; 0 lifts an earlier ceiling.
+  void setCeiling(int textureSize, int targets);
 
-  /// Copies a framebuffer of the caller's. Each of its rows starts a row of the storage's `width`.
-  StorageRef copyFramebuffer(GLuint framebuffer, int width, int height, Format format);
+  /// The layout of a copied texture: each line is padded to a power of two of texels.
+  static Layout layoutOfCopy(int width, int height, Format format);
+  /// Copies a 2D texture of the caller's.
+  StorageRef copyTexture(GLuint texture, int width, int height, Format format);
   /// Makes a framebuffer of the caller's, or 0 for the canvas, the place for an Export.
   static StorageRef borrowFramebuffer(GLuint framebuffer, int width, int height);
 
   void forgetBindings() { bindings_.forget(); }
-  [[nodiscard]] TexturePool& pool() const { return *pool_; }
-  [[nodiscard]] int programCount() const { return static_cast<int>(programs_.size()); }
+  [[nodiscard]] ErrorWatch& watch() { return watch_; }
+  [[nodiscard]] plan::TexturePool& pool() const { return *pool_; }
+  [[nodiscard]] int programCount() const { return programs_.size(); }
 
  private:
   int probeTargets();
+  std::unique_ptr<plan::Texture> createTexture(const plan::TextureShape& shape);
+  std::shared_ptr<plan::Loan> acquire(const Layout& layout, Fit fit, int width);
 
   Bindings bindings_;
-  std::shared_ptr<TexturePool> pool_ = std::make_shared<TexturePool>();
+  ErrorWatch watch_;
+  std::shared_ptr<plan::TexturePool> pool_;
+  std::shared_ptr<PixelBuffers> pixelBuffers_ = std::make_shared<PixelBuffers>();
   Limits hardware_;
-  Limits limits_;
+  Limits limits_;  ///< Within the ceiling.
   Compiler compiler_;
   JointFramebuffer joint_;
-  /// Each key views its program's own source.
-  std::unordered_map<std::string_view, std::shared_ptr<LinkedProgram>> programs_;
+  plan::ProgramCache<LinkedProgram> programs_;
+  bool hasCopied_ = false;
 };
 
 }  // namespace texel::gl

@@ -1,14 +1,12 @@
 #include "gl/joint_framebuffer.h"
 
-#include "gl/texture_pool.h"
-
 namespace texel::gl {
 
 void JointFramebuffer::attach(std::span<const StorageRef> outputs, int layer, Bindings& bindings) {
   bindings.framebuffer(name_);
   const int count = static_cast<int>(outputs.size());
   for (int i = 0; i < count; ++i) {
-    attachLayer(i, static_cast<const TextureStorage&>(*outputs[i]).texture().name(), layer);
+    attachLayer(i, textureOf(*outputs[i]).name(), layer);
   }
   if (targets_ != count) drawToFirst(targets_ = count);
 }

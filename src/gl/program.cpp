@@ -9,12 +9,12 @@ namespace {
 
 constexpr GLenum completionStatus = 0x91B1;  // From KHR_parallel_shader_compile.
 
+}  // namespace
+
 void requireContext() {
   require(!emscripten_is_webgl_context_lost(emscripten_webgl_get_current_context()),
           "the WebGL context was lost");
 }
-
-}  // namespace
 
 GLuint compileShader(GLenum type, std::string_view source) {
   const GLuint shader = glCreateShader(type);
@@ -42,39 +42,46 @@ void LinkedProgram::startLinking() {
 }
 
 bool LinkedProgram::isLinked() {
-  if (name_ == 0) return false;
   GLint isComplete = GL_TRUE;
   if (compiler_.isParallel) glGetProgramiv(name_, completionStatus, &isComplete);
-  if (isComplete) awaitLinking();
   return isComplete != GL_FALSE;
 }
 
-void LinkedProgram::awaitLinking() const {
+void LinkedProgram::awaitLinking() {
+  if (isSetUp_) return;
+  startLinking();
   GLint succeeded = GL_FALSE;
   glGetProgramiv(name_, GL_LINK_STATUS, &succeeded);
-  if (succeeded) return;
-  requireContext();
-  char compilerLog[1024] = "";
-  char linkerLog[1024] = "";
-  glGetShaderInfoLog(shader_, sizeof compilerLog, nullptr, compilerLog);
-  glGetProgramInfoLog(name_, sizeof linkerLog, nullptr, linkerLog);
-  fail("this device refused a shader: ", compilerLog, linkerLog, "\n", source_);
+  if (!succeeded) {
+    requireContext();
+    char compilerLog[1024] = "";
+    char linkerLog[1024] = "";
+    glGetShaderInfoLog(shader_, sizeof compilerLog, nullptr, compilerLog);
+    glGetProgramInfoLog(name_, sizeof linkerLog, nullptr, linkerLog);
+    fail("this device refused a shader: ", compilerLog, linkerLog, "\n", source_);
+  }
+  bindings_->forgetProgram();
+  bindings_->program(name_);
+  for (int unit = 0; unit < Bindings::units; ++unit) {
+    const GLint location = glGetUniformLocation(name_, text("s", unit).c_str());
+    if (location >= 0) glUniform1i(location, unit);
+  }
+  uniformsLocation_ = glGetUniformLocation(name_, "u");
+  // Emscripten asks the browser for a location only when that is first used.
+  if (uniformsLocation_ >= 0) glUniform4iv(uniformsLocation_, 1, std::array<Word, 4>{}.data());
+  isSetUp_ = true;
 }
 
-void LinkedProgram::use(std::span<const Word> uniforms, int samplers, Bindings& bindings) {
-  if (hasBeenUsed_) {
-    bindings.program(name_);
-  } else {
-    awaitLinking();
-    bindings.forgetProgram();
-    bindings.program(name_);
-    for (int unit = 0; unit < samplers; ++unit) {
-      glUniform1i(glGetUniformLocation(name_, text("s", unit).c_str()), unit);
-    }
-    uniformsLocation_ = glGetUniformLocation(name_, "u");
-    hasBeenUsed_ = true;
-  }
+void LinkedProgram::use(std::span<const Word> uniforms) {
+  awaitLinking();
+  bindings_->program(name_);
+  if (uniforms.empty()) return;
   glUniform4iv(uniformsLocation_, static_cast<GLsizei>(uniforms.size() / 4), uniforms.data());
+}
+
+bool LinkedProgram::noteDrawTo(Format format) {
+  const unsigned with = drawnFormats_ | 1U << static_cast<unsigned>(format);
+  return std::exchange(drawnFormats_, with) != with;
 }
 
 }  // namespace texel::gl

@@ -17,29 +17,36 @@ struct Compiler {
 
 class LinkedProgram final : public Program {
  public:
-  LinkedProgram(std::string source, Compiler compiler)
-      : source_(std::move(source)), compiler_(compiler) {}
+  LinkedProgram(std::string source, Compiler compiler, Bindings& bindings)
+      : source_(std::move(source)), compiler_(compiler), bindings_(&bindings) {}
   LinkedProgram(const LinkedProgram&) = delete;
   LinkedProgram& operator=(const LinkedProgram&) = delete;
   ~LinkedProgram() override;
 
   void startLinking() override;
-  void awaitLinking() const override;
   bool isLinked() override;
-  /// Makes it the current program, with these uniforms. The first use waits for the compiler.
-  void use(std::span<const Word> uniforms, int samplers, Bindings& bindings);
+  /// Makes every call that waits for the driver's answer, so that `use` makes none.
+  void awaitLinking() override;
+  /// Makes it the current program, with these uniforms.
+  void use(std::span<const Word> uniforms);
+  /// Whether this is its first draw to that format.
+  bool noteDrawTo(Format format);
 
-  [[nodiscard]] bool hasBeenUsed() const { return hasBeenUsed_; }
   [[nodiscard]] const std::string& source() const { return source_; }
 
  private:
   std::string source_;
   Compiler compiler_;
+  Bindings* bindings_;
   GLuint shader_ = 0;
   GLuint name_ = 0;
-  bool hasBeenUsed_ = false;
+  bool isSetUp_ = false;
+  unsigned drawnFormats_ = 0;
   GLint uniformsLocation_ = -1;
 };
+
+/// Throws if the current context is lost.
+void requireContext();
 
 GLuint compileShader(GLenum type, std::string_view source);
 

@@ -29,7 +29,7 @@ void Bindings::viewport(int top, int width, int height) {
   glViewport(0, top_ = top, width_ = width, height_ = height);
 }
 
-Texture::Texture(const TextureShape& shape, Bindings& bindings) : shape_(shape) {
+ArrayTexture::ArrayTexture(const plan::TextureShape& shape, Bindings& bindings) : Surface(shape) {
   constexpr GLenum formats[] = {GL_RGBA32F, GL_RGBA16F, GL_RGBA32I, GL_RGBA8I, GL_RGBA8};
   glGenTextures(1, &name_);
   // The name may be that of a deleted texture, which the bindings still believe to be bound.
@@ -42,12 +42,12 @@ Texture::Texture(const TextureShape& shape, Bindings& bindings) : shape_(shape) 
   glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 }
 
-Texture::~Texture() {
+ArrayTexture::~ArrayTexture() {
   for (const Framebuffer& framebuffer : framebuffers_) glDeleteFramebuffers(1, &framebuffer.name);
   glDeleteTextures(1, &name_);
 }
 
-void Texture::bindAsTarget(int firstLayer, int count, Bindings& bindings) {
+void ArrayTexture::bindAsTarget(int firstLayer, int count, Bindings& bindings) {
   for (const Framebuffer& framebuffer : framebuffers_) {
     if (framebuffer.firstLayer == firstLayer && framebuffer.count == count) {
       return bindings.framebuffer(framebuffer.name);

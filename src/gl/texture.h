@@ -5,20 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "core/layout.h"
+#include "plan/texture_pool.h"
 
 namespace texel::gl {
-
-struct TextureShape {
-  Format format;
-  int width;
-  int height;
-  int layers;
-
-  [[nodiscard]] std::int64_t bytes() const {
-    return std::int64_t{width} * height * layers * bytesPerTexel(format);
-  }
-};
 
 /// Skips the GL calls that would change nothing.
 class Bindings {
@@ -46,19 +35,23 @@ class Bindings {
   int height_ = 0;
 };
 
-/// An array texture, and the framebuffers that draw to it: changing attachments is slow.
-class Texture {
+/// What can be drawn to.
+class Surface : public plan::Texture {
  public:
-  Texture(const TextureShape& shape, Bindings& bindings);
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
-  ~Texture();
+  using Texture::Texture;
 
   /// Binds a framebuffer whose targets are `count` layers from `firstLayer`.
-  void bindAsTarget(int firstLayer, int count, Bindings& bindings);
+  virtual void bindAsTarget(int firstLayer, int count, Bindings& bindings) = 0;
+};
 
+/// An array texture, and the framebuffers that draw to it: changing attachments is slow.
+class ArrayTexture final : public Surface {
+ public:
+  ArrayTexture(const plan::TextureShape& shape, Bindings& bindings);
+  ~ArrayTexture() override;
+
+  void bindAsTarget(int firstLayer, int count, Bindings& bindings) override;
   [[nodiscard]] GLuint name() const { return name_; }
-  [[nodiscard]] const TextureShape& shape() const { return shape_; }
 
  private:
   struct Framebuffer {
@@ -67,10 +60,14 @@ class Texture {
     GLuint name;
   };
 
-  TextureShape shape_;
   GLuint name_ = 0;
   std::vector<Framebuffer> framebuffers_;
 };
+
+/// The texture of storage that came from the pool.
+inline ArrayTexture& textureOf(const Storage& storage) {
+  return static_cast<ArrayTexture&>(static_cast<const plan::Loan&>(storage).texture());
+}
 
 /// These set up the framebuffer that is bound.
 void attachLayer(int target, GLuint texture, int layer);

@@ -11,21 +11,45 @@ namespace {
 
 constexpr int bandTexels = 1 << 16;
 constexpr int maxWholeTexels = 1 << 22;
-constexpr int texelBytes = 4 * sizeof(Word);
 
 GLenum pixelFormat(const Layout& layout) {
   return isInteger(layout.format) ? GL_RGBA_INTEGER : GL_RGBA;
 }
-GLenum pixelType(const Layout& layout) { return isInteger(layout.format) ? GL_INT : GL_FLOAT; }
+
+GLenum readType(const Layout& layout) {
+  if (layout.format == Format::Unorm8) return GL_UNSIGNED_BYTE;
+  return isInteger(layout.format) ? GL_INT : GL_FLOAT;
+}
+
+GLenum uploadType(const Layout& layout) {
+  return layout.format == Format::Int8 ? GL_BYTE : readType(layout);
+}
+
+GLintptr bytesToRead(const Layout& layout, int texels) {
+  return GLintptr{texels} * (readType(layout) == GL_UNSIGNED_BYTE ? 4 : 16);
+}
+
+/// Puts each word's lowest byte at the word's own index among the bytes.
+void narrow(std::span<Word> words) {
+  auto* bytes = reinterpret_cast<std::uint8_t*>(words.data());
+  for (const Word word : words) *bytes++ = static_cast<std::uint8_t>(word);
+}
+
+/// The reverse of `narrow`.
+void widen(std::span<Word> words) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words.data());
+  for (std::size_t i = words.size(); i-- > 0;) words[i] = bytes[i];
+}
 
 /// A read from a lost context leaves its destination as it was, and the browser may not tell of the
 /// loss until later. So the first texel is marked beforehand, with bits that no result will have.
-Buffer readChecked(int texels, const auto& read) {
+Buffer readChecked(const Layout& layout, int texels, const auto& read) {
   constexpr Word mark[] = {0x7FD3A5C1, 0x1B5E7E57, -0x5EED1057, 0x7FC0FFEE};
   Buffer words(texels * 4);
   std::ranges::copy(mark, words.as().begin());
   read(words.as().data());
   require(!std::ranges::equal(mark, words.as().first(4)), "the WebGL context was lost");
+  if (readType(layout) == GL_UNSIGNED_BYTE) widen(words.as());
   return words;
 }
 
@@ -52,90 +76,113 @@ void unpack(const Layout& layout, const Sink& sink, const auto& fetch) {
 
 class BlockingDownload final : public Download {
  public:
-  BlockingDownload(std::shared_ptr<TextureStorage> storage, Bindings& bindings)
-      : storage_(std::move(storage)), bindings_(&bindings) {}
+  BlockingDownload(std::shared_ptr<plan::Loan> storage, Bindings& bindings, ErrorWatch& watch)
+      : storage_(std::move(storage)), bindings_(&bindings), watch_(&watch) {}
 
   void finish(const Sink& sink) override {
+    watch_->check(true);
+    requireUnspoiled(storage_->isLost());
     const Layout& layout = storage_->layout;
     const int width = storage_->width;
     Buffer texels;
     unpack(layout, sink, [&](Band band, int layer) {
       const int top = band.first / width;
       const int height = ceilDivide(band.first + band.count, width) - top;
-      storage_->bind(layer, 1, *bindings_);
-      texels = readChecked(width * height, [&](Word* out) {
-        glReadPixels(0, top, width, height, pixelFormat(layout), pixelType(layout), out);
+      textureOf(*storage_).bindAsTarget(layer, 1, *bindings_);
+      texels = readChecked(layout, width * height, [&](Word* out) {
+        glReadPixels(0, top, width, height, pixelFormat(layout), readType(layout), out);
       });
       return texels.as().subspan(static_cast<std::size_t>(band.first % width) * 4);
     });
   }
 
  private:
-  std::shared_ptr<TextureStorage> storage_;
+  std::shared_ptr<plan::Loan> storage_;
   Bindings* bindings_;
+  ErrorWatch* watch_;
 };
 
-/// Copies into a pixel buffer at once, so the texture is free for other work.
+/// Copies into pixel buffers at once, so the texture is free for other work. Each layer has its
+/// own, since on Direct3D a second read into one buffer waits for the first.
 class DeferredDownload final : public Download {
  public:
-  DeferredDownload(const TextureStorage& storage, Bindings& bindings)
-      : layout_(storage.layout), layerTexels_(storage.width * storage.height()) {
-    const int layers = std::min(layout_.layers, layout_.rows());
-    require(std::int64_t{layerTexels_} * layers * texelBytes <= INT32_MAX, "a texture of ",
-            layout_.bytes(), " bytes is too large to read without blocking");
-    glGenBuffers(1, &buffer_);
-    glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_);
-    glBufferData(GL_PIXEL_PACK_BUFFER, offsetOf(layers, 0), nullptr, GL_STREAM_READ);
-    for (int layer = 0; layer < layers; ++layer) {
-      storage.bind(layer, 1, bindings);
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset in place of the pointer.
-      void* offset = reinterpret_cast<void*>(offsetOf(layer, 0));
-      glReadPixels(0, 0, storage.width, storage.height(), pixelFormat(layout_), pixelType(layout_),
-                   offset);
+  DeferredDownload(const plan::Loan& storage, GLenum usage, Bindings& bindings, ErrorWatch& watch,
+                   const std::shared_ptr<PixelBuffers>& owner)
+      : layout_(storage.layout),
+        layerTexels_(storage.width * storage.height()),
+        isSpoiled_(storage.isSpoiled),
+        watch_(&watch),
+        owner_(owner),
+        buffers_(std::min(layout_.layers, layout_.rows())) {
+    require(layerTexels_ <= INT32_MAX / 16, "a texture of ", layout_.bytes(),
+            " bytes is too large to read without blocking");
+    for (int layer = 0; GLuint& buffer : buffers_) {
+      buffer = owner->add();
+      glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
+      glBufferData(GL_PIXEL_PACK_BUFFER, bytesToRead(layout_, layerTexels_), nullptr, usage);
+      textureOf(storage).bindAsTarget(layer++, 1, bindings);
+      glReadPixels(0, 0, storage.width, storage.height(), pixelFormat(layout_), readType(layout_),
+                   nullptr);
     }
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   }
   DeferredDownload(const DeferredDownload&) = delete;
   DeferredDownload& operator=(const DeferredDownload&) = delete;
-  ~DeferredDownload() override { glDeleteBuffers(1, &buffer_); }
+  ~DeferredDownload() override {
+    if (const auto owner = owner_.lock()) {
+      for (const GLuint buffer : buffers_) owner->remove(buffer);
+    }
+  }
 
   void finish(const Sink& sink) override {
-    // Chrome serves only the first read of a buffer without blocking, so all is read at once.
-    const int all = std::min(layout_.layers, layout_.rows()) * layerTexels_;
-    const bool isWhole = all <= maxWholeTexels;
-    Buffer texels = isWhole ? read(0, all) : Buffer();
+    require(!owner_.expired(), "the WebGL context was lost");
+    watch_->check();
+    requireUnspoiled(*isSpoiled_);
+    // Chrome serves only the first read of a buffer without blocking, so each is read whole.
+    const bool isWhole = layerTexels_ <= maxWholeTexels / std::ssize(buffers_);
+    std::vector<Buffer> layers(buffers_.size());
     unpack(layout_, sink, [&](Band band, int layer) {
-      const int first = layer * layerTexels_ + band.first;
-      if (isWhole) return texels.as().subspan(static_cast<std::size_t>(first) * 4);
-      texels = read(first, band.count);
-      return texels.as();
+      Buffer& texels = layers[layer];
+      if (!isWhole) return (texels = read(layer, band.first, band.count)).as();
+      if (!texels) texels = read(layer, 0, layerTexels_);
+      return texels.as().subspan(static_cast<std::size_t>(band.first) * 4);
     });
   }
 
  private:
-  [[nodiscard]] Buffer read(int first, int count) const {
-    return readChecked(count, [&](Word* out) {
-      glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer_);
-      glGetBufferSubData(GL_PIXEL_PACK_BUFFER, offsetOf(0, first), offsetOf(0, count), out);
+  [[nodiscard]] Buffer read(int layer, int first, int count) const {
+    return readChecked(layout_, count, [&](Word* out) {
+      glBindBuffer(GL_PIXEL_PACK_BUFFER, buffers_[layer]);
+      glGetBufferSubData(GL_PIXEL_PACK_BUFFER, bytesToRead(layout_, first),
+                         bytesToRead(layout_, count), out);
       glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
     });
   }
 
-  [[nodiscard]] GLintptr offsetOf(int layer, int position) const {
-    return (GLintptr{layer} * layerTexels_ + position) * texelBytes;
-  }
-
   Layout layout_;
   int layerTexels_;
-  GLuint buffer_ = 0;
+  std::shared_ptr<const bool> isSpoiled_;
+  ErrorWatch* watch_;
+  std::weak_ptr<PixelBuffers> owner_;
+  std::vector<GLuint> buffers_;
 };
 
 }  // namespace
 
-void upload(const TextureStorage& storage, const Source& elements, Bindings& bindings) {
+GLuint PixelBuffers::add() {
+  glGenBuffers(1, &names_.emplace_back());
+  return names_.back();
+}
+
+void PixelBuffers::remove(GLuint name) {
+  std::erase(names_, name);
+  glDeleteBuffers(1, &name);
+}
+
+void upload(const plan::Loan& storage, const Source& elements, Bindings& bindings) {
   const Layout& layout = storage.layout;
   const int width = storage.width;
-  bindings.activeTexture(storage.texture().name());
+  bindings.activeTexture(textureOf(storage).name());
   forEachBand(layout, width, [&](Band band) {
     const ElementRange range = elementsOf(layout, band);
     const int height = ceilDivide(band.count, width);
@@ -146,16 +193,22 @@ void upload(const TextureStorage& storage, const Source& elements, Bindings& bin
     std::ranges::fill(texels.as(), 0);
     for (int layer = 0; layer < layout.layers; ++layer) {
       packBand(layout, band, layer, piece.as(), texels.as());
+      if (bytesPerTexel(layout.format) == 4) narrow(texels.as());
       glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, band.first / width, layer, width, height, 1,
-                      pixelFormat(layout), pixelType(layout), texels.as().data());
+                      pixelFormat(layout), uploadType(layout), texels.as().data());
     }
   });
 }
 
-std::unique_ptr<Download> download(std::shared_ptr<TextureStorage> storage, Timing timing,
-                                   Bindings& bindings) {
-  if (timing == Timing::Deferred) return std::make_unique<DeferredDownload>(*storage, bindings);
-  return std::make_unique<BlockingDownload>(std::move(storage), bindings);
+std::unique_ptr<Download> download(std::shared_ptr<plan::Loan> storage, Timing timing,
+                                   Bindings& bindings, ErrorWatch& watch,
+                                   const std::shared_ptr<PixelBuffers>& buffers) {
+  if (timing == Timing::Blocking) {
+    return std::make_unique<BlockingDownload>(std::move(storage), bindings, watch);
+  }
+  // Chrome warns of a buffer that is meant for reading, and is read with no fence.
+  const GLenum usage = timing == Timing::Deferred ? GL_STREAM_READ : GL_STREAM_COPY;
+  return std::make_unique<DeferredDownload>(*storage, usage, bindings, watch, buffers);
 }
 
 }  // namespace texel::gl

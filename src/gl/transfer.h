@@ -3,14 +3,33 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "gl/texture_pool.h"
+#include "gl/error_watch.h"
+#include "gl/texture.h"
 
 namespace texel::gl {
 
-void upload(const TextureStorage& storage, const Source& elements, Bindings& bindings);
+/// The buffers of a device's unfinished downloads. They go with the device: to delete one later,
+/// when another context has taken its place, is an error there.
+class PixelBuffers {
+ public:
+  PixelBuffers() = default;
+  PixelBuffers(const PixelBuffers&) = delete;
+  PixelBuffers& operator=(const PixelBuffers&) = delete;
+  ~PixelBuffers() { glDeleteBuffers(static_cast<GLsizei>(names_.size()), names_.data()); }
 
-std::unique_ptr<Download> download(std::shared_ptr<TextureStorage> storage, Timing timing,
-                                   Bindings& bindings);
+  GLuint add();
+  void remove(GLuint name);
+
+ private:
+  std::vector<GLuint> names_;
+};
+
+void upload(const plan::Loan& storage, const Source& elements, Bindings& bindings);
+
+std::unique_ptr<Download> download(std::shared_ptr<plan::Loan> storage, Timing timing,
+                                   Bindings& bindings, ErrorWatch& watch,
+                                   const std::shared_ptr<PixelBuffers>& buffers);
 
 }  // namespace texel::gl

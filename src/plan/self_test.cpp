@@ -1,46 +1,200 @@
 #include "plan/self_test.h"
 
 #include <array>
+#include <cmath>
 
 #include "core/error.h"
+#include "graph/elementwise.h"
+#include "graph/movement.h"
+#include "graph/reduction.h"
+#include "host/evaluate.h"
+#include "plan/execute.h"
+#include "plan/plan_cache.h"
 #include "shader/glsl.h"
 #include "shader/tiling.h"
-#include "shader/writer.h"
 
 namespace texel::plan {
 namespace {
 
-bool renders(Device& device, DType dtype, int targets) {
-  const bool isFloat = dtype == DType::Float32;
-  const std::array<Word, 4> values{isFloat ? 8388601 : 2147483601, -1234567, 0, 77};
-  const auto program =
-      device.program(text("#version 300 es\n#define Texel ", shader::texelType(dtype),
-                          "\n#define TILE ", targets, "\n#define FOR_TILE(body) ",
-                          shader::unrolledLoop("i", targets), "\n", shader::glslFile("self_test")));
-  const StorageRef output = device.allocate(
-      {4 * targets, 4, targets, isFloat ? Format::Float32 : Format::Int32}, Fit::Loose);
-  program->startLinking();
-  device.draw({*program, values, {}, {&output, 1}, 0, targets, 1});
+using Texel = std::array<Word, 4>;
 
-  int right = 0;
-  device.download(output, Timing::Blocking)->finish([&](int index, std::span<const Word> words) {
-    for (const Word word : words) {
-      const int expected = values.at(index % 4) + index / 4;
-      right += static_cast<int>(word == toWord(expected, dtype));
-      ++index;
-    }
-  });
-  return right == 4 * targets;
+/// The plan's result is four integers. Each thing under test fills some of their bits.
+struct Field {
+  const char* name;
+  int shift;
+  int bits;
+
+  [[nodiscard]] unsigned mask() const { return ((1U << bits) - 1) << shift; }
+};
+
+constexpr Field layersField{"float32 layers", 0, 4};
+constexpr Field selectionField{"selection past NaN", 4, 3};
+constexpr Field halvesField{"float16 textures", 7, 3};
+constexpr Field functionsField{"float functions", 10, 10};
+constexpr Field pictureField{"pictures", 20, 8};
+constexpr Field integersField{"int32 textures", 28, 4};
+constexpr std::array fields{layersField,    selectionField, halvesField,
+                            functionsField, pictureField,   integersField};
+
+/// glsl/self_test.glsl adds each layer's number to these. Halves could not hold the first.
+constexpr Texel firstFloats{8388601, -1234567, 0, 77};
+constexpr Texel firstHalves{1, 2, 3, 4};
+constexpr std::array<std::uint8_t, 4> pixel{1, 128, 254, 255};
+
+/// The inputs that reach the device in some other way than a plain upload.
+struct Inputs {
+  Tensor layers;
+  Tensor halves;
+  Tensor mask;
+  Tensor picture;
+};
+
+Tensor layersFrom(const Texel& first, int layers) {
+  Buffer elements(4 * layers);
+  for (int i = 0; Word& word : elements.as()) {
+    word = toWord(first.at(i % 4) + (i >> 2), DType::Float32);
+    ++i;
+  }
+  return constant(std::move(elements), {layers, 4}, DType::Float32);
+}
+
+Inputs inputsOnHost(int layers) {
+  return {layersFrom(firstFloats, layers), layersFrom(firstHalves, layers),
+          constant(Texel{1, 0, 1, 0}, {4}, DType::Bool),
+          constant(Texel{pixel[0], pixel[1], pixel[2], pixel[3]}, {4})};
+}
+
+Tensor resultOf(const Inputs& inputs) {
+  const Tensor isRight =
+      apply(Operator::Equal, {inputs.layers, layersFrom(firstFloats, inputs.layers.extent(0))});
+  const Tensor chosen = select(inputs.mask, constant(std::array{1.F, NAN, 3.F, INFINITY}, {4}),
+                               constant(std::array{NAN, 2.F, -INFINITY, 4.F}, {4}));
+  const Tensor curve = apply(Operator::Sqrt, {apply(Operator::Exp, {chosen})}) * scalar(100);
+  const std::array values{sum(cast(isRight, DType::Float32), {0}),
+                          chosen,
+                          slice(inputs.halves, 0, 0, 1),
+                          curve,
+                          inputs.picture,
+                          constant(Texel{7, -8, 1, -1}, {4})};
+  Tensor result = scalar(0, DType::Int32);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Tensor weight = scalar(1 << fields.at(i).shift, DType::Int32);
+    result = result + cast(values.at(i), DType::Int32) * weight;
+  }
+  return result;
 }
 
 }  // namespace
 
-int workingTargets(Device& device, int claimed) {
-  require(renders(device, DType::Int32, 1), "this device fails to render int32 textures");
-  for (int targets = claimed; targets > 0; targets /= 2) {
-    if (renders(device, DType::Float32, targets)) return targets;
+/// One run with the device's present features.
+class SelfTest::Attempt {
+ public:
+  explicit Attempt(Device& device) : device_(device), targets_(device.features.targets) {
+    const auto layered = [&](Format format) {
+      return device.allocate({4 * targets_, 4, targets_, format}, Fit::Close);
+    };
+    inputs_.layers.node->result = layered(Format::Float32);
+    if (device.features.storesHalves) inputs_.halves.node->result = layered(Format::Float16);
+    inputs_.mask.node->result = device.allocate({4, 4, 1, Format::Int8}, Fit::Close);
+    device.upload(*inputs_.mask.node->result, inputs_.mask.node->host);
+    inputs_.picture.node->result = device.copyPixel(pixel);
+
+    std::vector<bool> stored(subgraph_.size());
+    stored.back() = true;
+    plan_ = PlanCache(device).planFor(subgraph_, stored, {.profile = profileNamed("software")});
+    filler_ = device.program(text("#version 300 es\n#define Texel vec4\n#define TILE ", targets_,
+                                  "\n#define FOR_TILE(body) ", shader::unrolledLoop("i", targets_),
+                                  "\n", shader::glslFile("self_test")));
+    filler_->startLinking();
+    for (const Step& step : plan_->steps) step.program->startLinking();
   }
-  fail("this device fails to render float32 textures");
+
+  [[nodiscard]] bool isDrawn() const { return buffered_ != nullptr; }
+  [[nodiscard]] bool isLinked() const {
+    return filler_->isLinked() && plan_->steps.back().program->isLinked();
+  }
+
+  void draw(Timing timing) {
+    for (const Step& step : plan_->steps) step.program->awaitLinking();
+    fill(inputs_.layers, firstFloats);
+    fill(inputs_.halves, firstHalves);
+    execute(*plan_, subgraph_, device_, nullptr);
+    buffered_ = device_.download(result_.node->result, timing);
+  }
+
+  /// The bits that differ from the host's, in a direct read or in one through a buffer.
+  unsigned wrongBits(bool isBuffered) {
+    const Tensor expected = resultOf(inputsOnHost(targets_));
+    host::evaluate(Subgraph({&expected.node, 1}, &Node::isLeaf));
+    const auto download = isBuffered ? std::move(buffered_)
+                                     : device_.download(result_.node->result, Timing::Blocking);
+    Word wrong = 0;
+    download->finish([&](int index, std::span<const Word> words) {
+      for (const Word word : words) wrong |= word ^ expected.node->host.as()[index++];
+    });
+    return static_cast<unsigned>(wrong);
+  }
+
+ private:
+  void fill(const Tensor& tensor, const Texel& first) {
+    const StorageRef& storage = tensor.node->result;
+    if (storage) device_.draw({*filler_, first, {}, {&storage, 1}, 0, targets_, 1});
+  }
+
+  Device& device_;
+  int targets_;
+  Inputs inputs_ = inputsOnHost(targets_);
+  Tensor result_ = resultOf(inputs_);
+  Subgraph subgraph_{{&result_.node, 1}, &Node::isLeaf};
+  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<Program> filler_;
+  std::unique_ptr<Download> buffered_;
+};
+
+SelfTest::SelfTest(Device& device) : device_(&device) {}
+SelfTest::~SelfTest() = default;
+
+void SelfTest::finish() {
+  while (!isDone_) advance(Timing::Unfenced);
+}
+
+void SelfTest::advance(Timing timing) {
+  try {
+    if (!attempt_) {
+      attempt_ = std::make_unique<Attempt>(*device_);
+    } else if (!attempt_->isDrawn()) {
+      if (timing == Timing::Unfenced || attempt_->isLinked()) attempt_->draw(timing);
+    } else if (const unsigned wrong = attempt_->wrongBits(false)) {
+      std::string names;
+      for (const Field& field : fields) {
+        if (wrong & field.mask()) append(names, names.empty() ? "" : ", ", field.name);
+      }
+      stepDown(wrong, text("this device gives wrong results for ", names));
+    } else {
+      device_->features.readsBuffers = attempt_->wrongBits(true) == 0;
+      attempt_.reset();
+      isDone_ = true;
+    }
+  } catch (const Error& error) {
+    // Any of the features may be what the driver refused.
+    stepDown(~0U, error.what());
+  }
+}
+
+void SelfTest::stepDown(unsigned wrongBits, const std::string& reason) {
+  attempt_.reset();
+  Features& features = device_->features;
+  // The cheapest to do without comes first.
+  if (wrongBits & pictureField.mask() && features.blits) {
+    features.blits = false;
+  } else if (wrongBits & layersField.mask() && features.targets > 1) {
+    features.layers = features.targets /= 2;
+  } else if (wrongBits & halvesField.mask() && features.storesHalves) {
+    features.storesHalves = false;
+  } else {
+    failure_ = reason;
+    isDone_ = true;
+  }
 }
 
 }  // namespace texel::plan

@@ -16,7 +16,7 @@ const TYPES = {
   '.png': 'image/png',
   '.wasm': 'application/wasm',
 };
-const PUBLIC = /^\/(web|tests|dist|docs|build|node_modules)\//;
+const PUBLIC = /^\/(web|tests|src|dist|docs|build|node_modules)\//;
 const NSFWJS_MODEL =
   /^(\/node_modules\/nsfwjs\/dist\/models\/\w+\/)(model\.json|group[\w-]+)(\.bin)?$/;
 

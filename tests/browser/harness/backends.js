@@ -7,7 +7,7 @@ import '../../../dist/index.js';
 import {DEVICES} from './devices.js';
 
 /** Hardware's plans, whatever the renderer. */
-const DEFAULT_FLAGS = {TEXEL_PROFILE: 'desktop'};
+const DEFAULT_FLAGS = {TEXEL_PROFILE: 'desktop', TEXEL_HOST_START: false};
 
 let baseFlags = {};
 

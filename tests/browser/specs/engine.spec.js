@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as tfl from '@tensorflow/tfjs-layers';
+import {TexelBackend} from '../../../dist/index.js';
 import {describeOn, describeOnBoth, describeOnGpu, useBackend} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
 import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
@@ -82,10 +83,34 @@ describeOnGpu('deferred work', () => {
     expect(fences.calls.count()).toBe(1);
   });
 
-  it('reads a tiled result with one call, since Chrome blocks on any more', async () => {
-    const reads = spyOn(WebGL2RenderingContext.prototype, 'getBufferSubData').and.callThrough();
-    await tf.matMul(random([64, 8]), random([8, 64])).data();
-    expect(reads.calls.count()).toBe(1);
+  it('reads each layer of a tiled result into a buffer of its own, and each buffer once', async () => {
+    const prototype = WebGL2RenderingContext.prototype;
+    const [made, filled, read] = ['createBuffer', 'readPixels', 'getBufferSubData'].map(
+      (name) => spyOn(prototype, name).and.callThrough().calls,
+    );
+    tf.env().set('TEXEL_PROFILE', 'software');
+    await tf.matMul(random([256, 64]), random([64, 256])).data();
+    expect(made.count()).toBeGreaterThan(1);
+    expect([filled.count(), read.count()]).toEqual([made.count(), made.count()]);
+  });
+
+  it('discards the time of a GPU that says its timer was disturbed', async () => {
+    const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+    const timers = {TIME_ELAPSED_EXT: -1, GPU_DISJOINT_EXT: -2};
+    let isDisjoint = false;
+    const {getExtension, getParameter} = gl;
+    Object.assign(gl, {
+      getExtension: (name) => (/timer_query/.test(name) ? timers : getExtension.call(gl, name)),
+      getParameter: (name) => (name === -2 ? isDisjoint : getParameter.call(gl, name)),
+      getQuery: () => null,
+      beginQuery() {},
+      endQuery() {},
+      getQueryParameter: (_, name) => (name === gl.QUERY_RESULT ? 3e6 : true),
+    });
+    const backend = new TexelBackend(gl);
+    expect((await backend.time(() => {})).kernelMs).toBe(3);
+    expect((await backend.time(() => (isDisjoint = true))).kernelMs.error).toMatch(/interrupted/);
+    backend.dispose();
   });
 
   it('reports GPU bytes and time', async () => {
@@ -137,6 +162,17 @@ describeOnBoth('the backend', () => {
     await tf.setBackend(name);
     expectValues(await tf.div(floats, 2).data(), [0.5, 1, 1.5, 2]);
     expectValues(await tf.add(integers, tf.scalar(1, 'int32')).data(), [2, 3, 4, 5]);
+  });
+
+  it('takes any byte but 0 of a bool tensor for 1', async () => {
+    for (const length of [6, 6000]) {
+      const bytes = Uint8Array.from({length}, (_, i) => [0, 255, 2][i % 3]);
+      const mask = tf.engine().makeTensor(bytes, [length], 'bool');
+      expectValues(await tf.sum(mask).data(), [(length * 2) / 3]);
+      expectValues(await tf.mean(tf.cast(tf.reverse(mask), 'float32')).data(), [2 / 3], {
+        relative: 1e-6,
+      });
+    }
   });
 
   it('moves elements at rank 8', () =>

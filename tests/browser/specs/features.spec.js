@@ -95,7 +95,7 @@ describeOnBoth('capture', () => {
 });
 
 describeOnGpu('warmUp', () => {
-  it('links all that a function needs, draws nothing, and reports progress', async () => {
+  it('links all that a function needs, draws one texel with each, and reports progress', async () => {
     const [x, filter] = [random([1, 16, 16, 4]), random([3, 3, 4, 4])];
     // Long enough to be cut into several plans, with epilogues that no other spec has.
     const model = () =>
@@ -111,7 +111,7 @@ describeOnGpu('warmUp', () => {
     const {draws, programs} = await countsOf(() =>
       warmUp(model, {onProgress: (...counts) => progress.push(counts)}),
     );
-    expect(draws).toBe(0);
+    expect(draws).toBe(programs);
     expect(programs).toBeGreaterThan(1);
     const total = progress[0][1];
     expect(progress).toEqual(Array.from({length: total + 1}, (_, done) => [done, total]));
@@ -119,6 +119,32 @@ describeOnGpu('warmUp', () => {
     expect(await countsOf(() => model().data())).toEqual(
       jasmine.objectContaining({programs: 0, draws: 91}),
     );
+  });
+
+  it("leaves variables as they were, the optimiser's own too", async () => {
+    const train = async (warmsUp) => {
+      const weight = tf.variable(tf.tensor1d([1, 2]));
+      const optimizer = tf.train.adam(0.1);
+      const step = () => optimizer.minimize(() => tf.sum(tf.square(weight)), true, [weight]);
+      if (warmsUp) await warmUp(step);
+      const values = [...(await weight.data())];
+      for (let i = 0; i < 2; i++) step();
+      values.push(...(await weight.data()));
+      weight.dispose();
+      optimizer.dispose();
+      return values;
+    };
+    expectValues(await train(true), await train(false));
+  });
+
+  it('keeps the weights of a model that its function loads', async () => {
+    let weight;
+    await warmUp(() => {
+      weight = tf.variable(tf.zeros([2]));
+      weight.assign(tf.tensor1d([3, 4]));
+    });
+    expectValues(await weight.data(), [3, 4]);
+    weight.dispose();
   });
 
   it('spoils no value that its function keeps, and recovers from one that throws', async () => {

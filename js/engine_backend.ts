@@ -1,0 +1,287 @@
+import {DataStorage, KernelBackend, engine, util} from '@tensorflow/tfjs-core';
+import type {DataType, TensorInfo, TypedArray, backend_util} from '@tensorflow/tfjs-core';
+
+import {checked} from './bindings.js';
+import type {Gpu, Reading, Session} from './bindings.js';
+import {flag} from './flags.js';
+import {DTYPES, Message, readReplies} from './message.js';
+import {wasm} from './module.js';
+
+type DataId = TensorInfo['dataId'];
+type Values = backend_util.BackendValues;
+
+export interface AppTexture {
+  texture: WebGLTexture;
+  texShape: [number, number];
+  dispose(): void;
+}
+
+/** What stands behind a data id: values, a handle on a tensor of the module's, or both. */
+export interface Entry {
+  /** As written, until a kernel takes them in; or as last read. Strings always stay here. */
+  values: Values | undefined;
+  /** 0 for none. */
+  handle: number;
+  dtype: DataType;
+  shape: number[];
+  refCount: number;
+  /** Made for an app, and deleted with the entry. */
+  texture?: AppTexture;
+}
+
+export function arrayFor(dtype: DataType, shape: number[]): TypedArray {
+  const size = util.sizeFromShape(shape);
+  if (dtype === 'complex64') return new Float32Array(2 * size);
+  return util.getArrayFromDType(dtype, size) as TypedArray;
+}
+
+/**
+ * What both backends are: data ids, and the way into the engine. Kernels are recorded, then fused
+ * and computed when a result is needed.
+ */
+export abstract class EngineBackend extends KernelBackend {
+  private readonly entries = new DataStorage<Entry>(this, engine());
+  private openSession: Session | undefined;
+  private knownThreshold = -1;
+  private isTaping = false;
+  /** @internal A function is being captured. */
+  isCapturing = false;
+
+  /** @internal */
+  constructor(gpu: Gpu | null) {
+    super();
+    this.openSession = new (wasm().Session)(gpu);
+  }
+
+  /** @internal The engine, ready to be called. */
+  get session(): Session {
+    if (!this.openSession) throw new Error('Texel: this backend has been disposed');
+    return this.openSession;
+  }
+
+  override write(values: Values, shape: number[], dtype: DataType): DataId {
+    return this.add({values, handle: 0, dtype, shape, refCount: 1});
+  }
+
+  override move(
+    dataId: DataId,
+    values: Values,
+    shape: number[],
+    dtype: DataType,
+    refCount: number,
+  ): void {
+    // Other backends share data between casts, so a float32 tensor may come in an Int32Array.
+    if (dtype === 'float32' && !(values instanceof Float32Array)) {
+      values = Float32Array.from(values as TypedArray);
+    }
+    this.entries.set(dataId, {values, handle: 0, dtype, shape, refCount});
+  }
+
+  override refCount(dataId: DataId): number {
+    return this.entries.has(dataId) ? this.entries.get(dataId).refCount : 0;
+  }
+
+  /** tfjs calls this for variables only. */
+  override incRef(dataId: DataId): void {
+    const entry = this.entries.get(dataId);
+    entry.refCount++;
+    if (entry.handle !== 0) checked(this.session.markVariable(entry.handle));
+  }
+
+  override disposeData(dataId: DataId, force = false): boolean {
+    if (!this.entries.has(dataId)) return true;
+    const entry = this.entries.get(dataId);
+    if (--entry.refCount > 0 && !force) return false;
+    this.entries.delete(dataId);
+    entry.texture?.dispose();
+    if (entry.handle !== 0 && this.openSession) this.release(entry.handle);
+    return true;
+  }
+
+  override numDataIds(): number {
+    return this.entries.numDataIds();
+  }
+
+  override readSync(dataId: DataId): Values {
+    const entry = this.entryOf(dataId);
+    if (entry.values) return entry.values;
+    this.prepare();
+    const reading = checked(this.session.read(entry.handle));
+    try {
+      return this.finishReading(entry, reading, checked(reading.start(false)));
+    } finally {
+      reading.delete();
+    }
+  }
+
+  override async read(dataId: DataId): Promise<Values> {
+    return this.readSync(dataId);
+  }
+
+  /** Starts all deferred work whose results are still wanted: that of `first`, if given, first. */
+  flush(first?: TensorInfo): void {
+    const handle = first ? this.entryOf(first.dataId).handle : 0;
+    this.prepare();
+    checked(this.session.flush(handle));
+  }
+
+  override memory(): {unreliable: boolean; numBytesInWasmHeap: number} {
+    return {unreliable: false, numBytesInWasmHeap: wasm().HEAP32.byteLength};
+  }
+
+  override floatPrecision(): 16 | 32 {
+    return 32;
+  }
+
+  override dispose(): void {
+    if (this.openSession) this.prepareRelease();
+    this.openSession?.delete();
+    this.openSession = undefined;
+  }
+
+  /** @internal Runs a kernel of the C++ registry, in one crossing. */
+  runKernel(
+    number: number,
+    name: string,
+    inputs: object,
+    attributes: object | undefined,
+  ): TensorInfo[] {
+    const message = new Message();
+    try {
+      for (const [key, input] of Object.entries(inputs) as Array<
+        [string, TensorInfo | TensorInfo[] | null]
+      >) {
+        if (Array.isArray(input)) {
+          for (const tensor of input) this.addTensor(message, key, tensor, name);
+        } else if (input) this.addTensor(message, key, input, name);
+      }
+      for (const key in attributes) message.addAttribute(key, attributes[key as keyof object]);
+      this.prepare();
+      return this.outputsOf(checked(this.session.run(number, message.post()), name), message);
+    } finally {
+      this.forgetStrings(message.tensors);
+    }
+  }
+
+  /** @internal Adds a tensor to a call, handing its values to the engine if it lacks them. */
+  addTensor(message: Message, key: string, tensor: TensorInfo, culprit: string): void {
+    message.addTensor(key, tensor, this.handleOf(tensor.dataId, culprit));
+  }
+
+  /** @internal */
+  handleOf(dataId: DataId, culprit?: string): number {
+    const entry = this.entryOf(dataId, culprit);
+    if (entry.handle !== 0) return entry.handle;
+    if (entry.dtype === 'string') {
+      return (entry.handle = checked(
+        this.session.adoptStrings(entry.values as Uint8Array[]),
+        culprit,
+      ));
+    }
+    const dtype = DTYPES.indexOf(entry.dtype);
+    entry.handle = checked(
+      this.session.adopt(entry.values as TypedArray, dtype, rowOf(entry.shape)),
+      culprit,
+    );
+    entry.values = undefined;
+    return entry.handle;
+  }
+
+  /** @internal Gives data ids to the outputs of a call. */
+  outputsOf(reply: number, message: Message): TensorInfo[] {
+    const outputs = readReplies(reply).map(({handle, dtype, shape}) => {
+      if (handle > 0) return this.wrap(handle, shape, dtype);
+      const {dataId} = message.tensors[-1 - handle];
+      this.entries.get(dataId).refCount++;
+      return {dataId, shape, dtype};
+    });
+    this.forgetStrings(outputs, message.tensors);
+    return outputs;
+  }
+
+  /** @internal Gives a handle a data id, which owns it. */
+  wrap(handle: number, shape: number[], dtype: DataType): TensorInfo {
+    const values = dtype === 'string' ? checked(this.session.readStrings(handle)) : undefined;
+    return {dataId: this.add({values, handle, dtype, shape, refCount: 1}), shape, dtype};
+  }
+
+  /** @internal Finds an entry, moving its data here if another backend has it. */
+  entryOf(dataId: DataId, culprit = 'Texel'): Entry {
+    if (!this.entries.has(dataId) && !engine().state.tensorInfo.has(dataId)) {
+      throw new Error(`${culprit}: an input tensor is disposed`);
+    }
+    return this.entries.get(dataId);
+  }
+
+  /** @internal Comes before every call that may compute. */
+  prepare(): void {
+    const hostThreshold = this.hostThreshold();
+    const isTaping = engine().state.activeTape != null;
+    if (hostThreshold === this.knownThreshold && isTaping === this.isTaping) return;
+    checked(this.session.configure(Math.min(hostThreshold, 2 ** 30), isTaping));
+    this.knownThreshold = hostThreshold;
+    this.isTaping = isTaping;
+  }
+
+  /** @internal Comes before every call that may free textures. */
+  prepareRelease(): void {}
+
+  /** @internal Keeps what textures need alive, even past `dispose`, until the result is called. */
+  retain(): () => void {
+    return () => {};
+  }
+
+  protected release(handle: number): void {
+    this.prepareRelease();
+    if (checked(this.session.release(handle))) queueMicrotask(() => this.settleDropped());
+  }
+
+  /** Results that were disposed unread are kept until this, so that their programs can be built. */
+  protected settleDropped(): void {
+    if (!this.openSession) return;
+    this.prepareRelease();
+    checked(this.openSession.settleDropped());
+  }
+
+  protected hostThreshold(): number {
+    return flag('TEXEL_HOST_THRESHOLD');
+  }
+
+  protected finishReading(entry: Entry, reading: Reading, isFromDevice: boolean): Values {
+    const values = arrayFor(entry.dtype, entry.shape);
+    checked(reading.finish(values));
+    if (isFromDevice) this.requireDevice();
+    return (entry.values = values);
+  }
+
+  /** Throws if what the GPU has just given cannot be trusted. */
+  protected requireDevice(): void {}
+
+  private add(entry: Entry): DataId {
+    const dataId = {};
+    this.entries.set(dataId, entry);
+    return dataId;
+  }
+
+  /** The engine knows strings for the length of one call only. */
+  private forgetStrings(...lists: TensorInfo[][]): void {
+    let anyStrings = false;
+    for (const tensors of lists) {
+      for (const {dataId, dtype} of tensors) {
+        const entry = dtype === 'string' ? this.entries.get(dataId) : undefined;
+        if (!entry?.handle) continue;
+        this.release(entry.handle);
+        entry.handle = 0;
+        anyStrings = true;
+      }
+    }
+    if (anyStrings) checked(this.session.forgetStrings());
+  }
+}
+
+/** The trailing extents from which the engine chooses how to store a tensor. */
+function rowOf(shape: number[]): number {
+  let length = 1;
+  for (let axis = shape.length - 1; axis >= 0 && length < 3; axis--) length *= shape[axis];
+  return length;
+}

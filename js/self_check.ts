@@ -1,0 +1,149 @@
+// Every primitive on this device, against the host's loops.
+import {engine, util} from '@tensorflow/tfjs-core';
+import type {TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
+
+import {checked} from './bindings.js';
+import type {DeviceFacts} from './bindings.js';
+import {rendererOf} from './canvas.js';
+import {CpuBackend} from './cpu_backend.js';
+import type {EngineBackend} from './engine_backend.js';
+import {flag} from './flags.js';
+import {GpuBackend} from './gpu_backend.js';
+import {withModule} from './module.js';
+import {runKernel} from './registry.js';
+import {CASES} from './self_check_cases.js';
+import type {Case, Input} from './self_check_cases.js';
+import {tensorFromTexture, textureFromTensor} from './textures.js';
+
+export interface SelfCheckResult {
+  kernel: string;
+  /** What the GPU drew for it. */
+  primitives: string[];
+  passed: boolean;
+  /** The largest difference from the host, relative to the value or to 1; or what was thrown. */
+  error: number | string;
+}
+
+export interface SelfCheckReport {
+  version: string;
+  userAgent: string;
+  passed: boolean;
+  /** Why `texel` cannot use this device at all. */
+  failure?: string;
+  renderer?: string;
+  /** The device's limits, and the features that its start-up test left it. */
+  device?: DeviceFacts;
+  results: SelfCheckResult[];
+}
+
+/** Leaves nothing to the host, however small. */
+class CheckedBackend extends GpuBackend {
+  protected override hostThreshold(): number {
+    return 0;
+  }
+}
+
+function write(backend: EngineBackend, input: Input, seed: number): TensorInfo {
+  const {shape, below, dtype = 'float32'} = Array.isArray(input) ? {shape: input} : input;
+  const size = util.sizeFromShape(shape) * (dtype === 'complex64' ? 2 : 1);
+  // Multiples of the golden ratio spread evenly, and never tie.
+  const fraction = (i: number): number => ((i + 1 + seed * 100) * 0.618034) % 1;
+  const values = below
+    ? Int32Array.from({length: size}, (_, i) => fraction(i) * below)
+    : Float32Array.from({length: size}, (_, i) => fraction(i) * 4 - 2);
+  if (dtype === 'sorted') values.sort();
+  const type = dtype === 'sorted' ? 'float32' : dtype;
+  return {dataId: backend.write(values, shape, type), shape, dtype: type};
+}
+
+/** An app's texture is written by a primitive of its own, and read as pictures are. */
+function throughTexture(backend: GpuBackend, {dataId, shape}: TensorInfo): TensorInfo {
+  const {texture, texShape, dispose} = textureFromTensor(backend, dataId);
+  try {
+    const [height, width] = texShape;
+    return tensorFromTexture(backend, {texture, height, width, channels: 'RGBA'}, shape, 'float32');
+  } finally {
+    dispose();
+  }
+}
+
+/** The work has been started by the time that this returns. */
+function compute(backend: EngineBackend, [kernel, shapes, attributes]: Case): Promise<TypedArray> {
+  const tensors = Object.values(shapes).map((input, seed) => write(backend, input, seed));
+  const inputs = Object.fromEntries(Object.keys(shapes).map((key, i) => [key, tensors[i]]));
+  try {
+    const outputs =
+      kernel === 'Identity' && backend instanceof GpuBackend
+        ? [throughTexture(backend, tensors[0])]
+        : runKernel(backend, kernel, inputs, attributes);
+    tensors.push(...outputs);
+    return backend.read(outputs[outputs.length - 1].dataId) as Promise<TypedArray>;
+  } finally {
+    for (const {dataId} of tensors) backend.disposeData(dataId);
+  }
+}
+
+function largestError(actual: TypedArray, expected: TypedArray): number {
+  let largest = 0;
+  expected.forEach((value, i) => {
+    const error = Math.abs(actual[i] - value) / Math.max(Math.abs(value), 1);
+    if (!Object.is(actual[i], value)) largest = Math.max(largest, error < 1 ? error : 1);
+  });
+  return largest;
+}
+
+async function check(gpu: GpuBackend, host: CpuBackend, test: Case): Promise<SelfCheckResult> {
+  const primitives = new Set<string>();
+  const observe = (json?: string): void => {
+    const pass = JSON.parse(json ?? '{}') as {primitives?: string[]};
+    for (const name of pass.primitives ?? []) primitives.add(name);
+  };
+  let error: number | string;
+  try {
+    let drawn: Promise<TypedArray>;
+    gpu.prepare();
+    // An observer also keeps the work on the GPU.
+    checked(gpu.context.gpu.observe(observe));
+    try {
+      drawn = compute(gpu, test);
+    } finally {
+      checked(gpu.context.gpu.observe(undefined));
+    }
+    error = largestError(await drawn, await compute(host, test));
+  } catch (thrown) {
+    error = String(thrown).slice(0, 300);
+  }
+  const passed = typeof error === 'number' && error < (flag('TEXEL_HALF') ? 0.1 : 1e-4);
+  return {kernel: test[0], primitives: [...primitives], passed, error};
+}
+
+/**
+ * Runs every primitive and operator on this device, and compares it with the host's loops. It checks
+ * the context of the current backend if that is Texel's, and never rejects.
+ */
+export async function selfCheck(): Promise<SelfCheckReport> {
+  const report: SelfCheckReport = {
+    version: PACKAGE_VERSION,
+    userAgent: globalThis.navigator?.userAgent ?? '',
+    passed: false,
+    results: [],
+  };
+  let gpu: GpuBackend | undefined;
+  let host: CpuBackend | undefined;
+  try {
+    host = await withModule(() => new CpuBackend());
+    const current = engine().registry[engine().backendName];
+    gpu = new CheckedBackend(current instanceof GpuBackend ? current.context.gl : undefined);
+    report.renderer = rendererOf(gpu.context.gl);
+    gpu.prepare();
+    checked(gpu.context.gpu.test());
+    report.device = gpu.context.gpu.describe();
+    for (const test of CASES) report.results.push(await check(gpu, host, test));
+    report.passed = report.results.every(({passed}) => passed);
+  } catch (error) {
+    report.failure = String(error);
+  }
+  gpu?.dispose();
+  host?.dispose();
+  return report;
+}

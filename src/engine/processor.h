@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/program_queue.h"
+#include "plan/plan_cache.h"
+#include "plan/self_test.h"
+
+namespace texel {
+
+/// A device with all that is known of it and made for it. This goes when its context is lost.
+struct Processor {
+  explicit Processor(std::unique_ptr<Device> owned) : device(std::move(owned)) {}
+
+  const std::unique_ptr<Device> device;
+  plan::SelfTest test{*device};
+  plan::PlanCache plans{*device};
+  ProgramQueue queue;
+  int nodesSinceWait = 0;
+  /// The host's time for work that is the device's, since the queue last had a turn.
+  double hostMicroseconds = 0;
+  bool hasHadTurn = false;
+};
+
+}  // namespace texel

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "plan/device.h"
+
+namespace texel::plan {
+
+struct TextureShape {
+  Format format;
+  int width;
+  int height;
+  int layers;
+
+  [[nodiscard]] std::int64_t area() const { return std::int64_t{width} * height; }
+  [[nodiscard]] std::int64_t bytes() const { return area() * layers * bytesPerTexel(format); }
+};
+
+/// Memory on a device. Each device has a kind of its own.
+class Texture {
+ public:
+  explicit Texture(const TextureShape& shape) : shape(shape) {}
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  virtual ~Texture() = default;
+
+  const TextureShape shape;
+};
+
+class TexturePool;
+using Textures = std::list<std::unique_ptr<Texture>>;
+
+/// Storage in a texture, which goes back to its pool with the last reference.
+class Loan final : public Storage {
+ public:
+  Loan(const Layout& layout, int width, Textures::iterator texture, std::weak_ptr<TexturePool> pool)
+      : Storage(layout, width), texture_(texture), pool_(std::move(pool)) {}
+  /// Of something that is only drawn to, and belongs to no pool.
+  Loan(const Layout& layout, int width, std::unique_ptr<Texture> texture)
+      : Storage(layout, width), texture_(own_.insert(own_.end(), std::move(texture))) {}
+  ~Loan() override;
+
+  /// A pool lives as long as its device does.
+  [[nodiscard]] bool isLost() const override {
+    return pool_.expired() || (isSpoiled && *isSpoiled);
+  }
+  /// It is deleted with the pool, while its own context is still the current one.
+  [[nodiscard]] Texture& texture() const { return **texture_; }
+  [[nodiscard]] int height() const { return ceilDivide(layout.positions(), width); }
+
+  /// Shared by all storage that one refusal by the driver would leave in doubt.
+  std::shared_ptr<const bool> isSpoiled;
+
+ private:
+  Textures own_;
+  Textures::iterator texture_;
+  std::weak_ptr<TexturePool> pool_;
+};
+
+/// Reuses textures. Addressing is by uniforms, so any that is large enough will do.
+class TexturePool : public std::enable_shared_from_this<TexturePool> {
+ public:
+  /// Gives null if the device has no room.
+  using Create = std::function<std::unique_ptr<Texture>(const TextureShape&)>;
+
+  struct Request {
+    Layout layout;
+    Fit fit;
+    int maxSize;
+    int width = 0;  ///< 0 leaves it to the layout's mapping and the pool.
+  };
+
+  /// Bounds the search for a texture, and the driver's objects that tiny ones keep alive.
+  static constexpr std::size_t maxFreeTextures = 512;
+
+  explicit TexturePool(Create create) : create_(std::move(create)) {}
+
+  std::shared_ptr<Loan> acquire(Request request);
+  /// Takes a texture back, and deletes it unless it is `isSound`.
+  void release(Textures::iterator texture, bool isSound);
+  /// Deletes the textures that have been free longest, until the rest hold at most `bytes`.
+  void trim(std::int64_t bytes);
+  void setMaxFreeBytes(std::int64_t bytes) { trim(maxFreeBytes_ = bytes); }
+
+  [[nodiscard]] std::int64_t allocatedBytes() const { return allocatedBytes_; }
+  [[nodiscard]] std::int64_t freeBytes() const { return freeBytes_; }
+
+ private:
+  std::unique_ptr<Texture> create(const TextureShape& shape);
+
+  Create create_;
+  Textures lent_;
+  Textures free_;  ///< Oldest first.
+  std::int64_t allocatedBytes_ = 0;
+  std::int64_t freeBytes_ = 0;
+  std::int64_t maxFreeBytes_ = 0;
+};
+
+}  // namespace texel::plan
