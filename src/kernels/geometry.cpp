@@ -66,9 +66,12 @@ std::vector<Slide> slidesOf(const Call& call, const Shape& images, const Shape& 
       padding = std::floor(std::max((output - 1) * stride + span - input, 0.0) / 2);
       slack = 0;
     }
-    // As in TensorFlow, a window that is just too large leaves an axis empty.
-    require(std::trunc(slack / stride + 1) >= 0, "the window ", taps, " with dilations ", dilations,
-            " does not fit shape ", images, ": the output's extent would be negative");
+    // As in TensorFlow, a window that is just too large leaves an axis empty. For a pool over
+    // volumes, tfjs's own specs want that of any larger window too.
+    const bool poolsVolumes = axes == 3 && call.has("filterSize");
+    require(std::trunc(slack / stride + 1) >= 0 || poolsVolumes, "the window ", taps,
+            " with dilations ", dilations, " does not fit shape ", images,
+            ": the output's extent would be negative");
     output = std::max(output, 0.0);
     require((output + 8) * stride + span + std::abs(padding) <= maxReach, "the window ", taps,
             " with strides ", strides, " and dilations ", dilations, " reaches too far");

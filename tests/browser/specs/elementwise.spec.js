@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {describeOnBoth, describeOnGpu} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
-import {expectValues, generator, random, tensorOf} from '../harness/values.js';
+import {expectAsOnCpu, expectValues, generator, random, tensorOf} from '../harness/values.js';
 
 const LOWEST = -(2 ** 31);
 const HIGHEST = 2 ** 31 - 1;

@@ -155,10 +155,16 @@ describeOnBoth('window gradients', () => {
           const x = tf.ones([1, ...more, 2, 3, 1]);
           const filter = tf.ones([...filterSize, 1, ...(kernel.startsWith('Dil') ? [] : [1])]);
           const dy = tf.ones([1, ...more, 2, 0, 1]);
-          const shapes = {inputShape: x.shape, filterShape: filter.shape, filterSize};
+          const shapes = kernel.includes('Pool')
+            ? {filterSize}
+            : {inputShape: x.shape, filterShape: filter.shape};
           return run(kernel, {x, input: x, filter, dy}, {...shapes, strides: 1, pad});
         };
         expect(withTaps(4)).withContext(kernel).not.toThrow();
+        if (kernel.includes('Pool3D')) {
+          expect(withTaps(5)().shape).toEqual([1, 1, 2, kernel.endsWith('Grad') ? 3 : 0, 1]);
+          continue;
+        }
         expect(withTaps(5))
           .withContext(kernel)
           .toThrowError(/extent would be negative/);
