@@ -32,9 +32,10 @@ add_custom_command(
   DEPENDS ${glsl_files} tools/embed-glsl.cmake
   COMMENT "Embedding GLSL")
 
-file(GLOB host_sources CONFIGURE_DEPENDS src/host/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS src/host/loops/*.cpp)
 file(GLOB other_sources CONFIGURE_DEPENDS
-  src/core/*.cpp src/graph/*.cpp src/shader/*.cpp src/plan/*.cpp src/kernels/*.cpp src/engine/*.cpp)
+  src/core/*.cpp src/graph/*.cpp src/host/*.cpp src/shader/*.cpp src/plan/*.cpp src/kernels/*.cpp
+  src/engine/*.cpp)
 add_library(texel_host OBJECT ${host_sources})
 add_library(texel_core OBJECT ${other_sources} glsl_files.cpp)
 foreach(target texel_host texel_core)

@@ -134,13 +134,13 @@ void Job::downloadInputs(Device& device) const {
   }
 }
 
-void Job::runOnHost() {
+void Job::runOnHost(host::Heap heap) {
   markResults(true);
   for (int index = 0; index < subgraph_.size(); ++index) {
     if (!subgraph_.isReady(index) && subgraph_[index].isStandIn) stored_[index] = true;
   }
   try {
-    host::evaluate(subgraph_, stored_);
+    host::evaluate(subgraph_, stored_, heap);
   } catch (...) {
     cancel();
     throw;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "host/heap.h"
 #include "plan/execute.h"
 #include "plan/plan_cache.h"
 
@@ -40,7 +41,7 @@ class Job {
   /// Copies to the host the inputs that are only on the device.
   void downloadInputs(Device& device) const;
   /// If there is a plan, the host stores the very nodes that it does, as stand-ins.
-  void runOnHost();
+  void runOnHost(host::Heap heap);
   void draw(Device& device, plan::Observer* observer) const;
 
   /// Lets later jobs be planned as if this one were drawn, and keeps its nodes until it is.

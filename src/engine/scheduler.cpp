@@ -162,7 +162,7 @@ void Scheduler::runOnHost(Job& job, bool isForNow) {
       processor_->device->submit();
     }
   }
-  job.runOnHost();
+  job.runOnHost(isHostOnly() ? host::Heap::Keeps : host::Heap::Lends);
 }
 
 void Scheduler::draw(const Job& job) {

@@ -12,7 +12,12 @@
 
 namespace texel::host {
 
-void run(const Elementwise& primitive, const Operands& operands);
+/// Applies an operator to `count` elements. `out` is one of the operands, or overlaps none.
+using ElementLoop = void (*)(const Word* a, const Word* b, const Word* c, Word* out, int count);
+ElementLoop loopOf(Operator op, DType operands);
+
+/// Its one input is the view itself.
+void run(const View& primitive, const Operands& operands);
 void run(const Export& primitive, const Operands& operands);
 void run(const Iota& primitive, const Operands& operands);
 void run(const Concat& primitive, const Operands& operands);

@@ -1,29 +1,28 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
-#include "core/buffer.h"
-#include "core/view.h"
+#include "host/input.h"
 
 namespace texel::host {
 
-struct Input {
-  DType dtype;
-  std::span<const Word> words;
-  /// Only Elementwise gets inputs that are still to be read through a view of `words`.
-  const View* view = nullptr;
-};
+/// About as many words as a loop should write before it calls `finishUpTo`: 16 KiB.
+inline constexpr int blockSize = 4096;
 
 /// What a host loop reads and writes. The output starts out unset.
 struct Operands {
   std::vector<Input> inputs;
   std::span<Word> words;
   DType dtype;
+  /// A loop may call this when it is done with the output before `end`. The elementwise work that
+  /// follows the loop then finds that part still in the cache.
+  std::function<void(int end)> finishUpTo;
 
   template <typename Element = Word>
   [[nodiscard]] std::span<const Element> input(int index) const {
-    const std::span<const Word> source = inputs[index].words;
+    const std::span<const Word> source = inputs[index].words();
     return {reinterpret_cast<const Element*>(source.data()), source.size()};
   }
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "host/loops.h"
-#include "host/simd.h"
+#include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
@@ -70,7 +70,7 @@ void addDense(const TapSum& sum) {
   for (int channel = 0; channel < sum.channels; channel += Rows) {
     int column = 0;
     for (; column + 8 <= sum.columns; column += 8) {
-      addBlock<Vector<float>, Rows, 2>(sum, channel, column);
+      addBlock<Floats, Rows, 2>(sum, channel, column);
     }
     for (; column < sum.columns; ++column) addBlock<float, Rows, 1>(sum, channel, column);
   }

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "core/dtype.h"
-#include "host/exponential.h"
+#include "host/loops/exponential.h"
 
 // NOLINTBEGIN(readability-identifier-naming): each function is named after its operator.
 namespace texel::host::op {

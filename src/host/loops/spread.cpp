@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "host/loops.h"
-#include "host/taps.h"
+#include "host/loops/taps.h"
 
 namespace texel::host {
 

@@ -1,6 +1,7 @@
 #include "graph/reduction.h"
 #include "host/loops.h"
-#include "host/operators.h"
+#include "host/loops/operators.h"
+#include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
@@ -27,12 +28,17 @@ void scatter(const Scatter& primitive, const Operands& operands) {
 
 void run(const Gather& primitive, const Operands& operands) {
   const auto [batch, outer, length, count, inner] = primitive;
-  auto out = operands.words.begin();
+  const Input& table = operands.inputs[0];
+  table.expectPieces(batch * outer * count);
+  Word* out = operands.words.data();
   for (int line = 0; line < batch * outer; ++line) {
     for (const int index : operands.input(1).subspan(line / outer * count, count)) {
-      out = index >= 0 && index < length
-                ? std::copy_n(&operands.input(0)[(line * length + index) * inner], inner, out)
-                : std::fill_n(out, inner, 0);
+      if (index >= 0 && index < length) {
+        copyWords(table.piece((line * length + index) * inner, inner), inner, out);
+      } else {
+        fillWords(0, inner, out);
+      }
+      out += inner;
     }
   }
 }

@@ -1,6 +1,6 @@
 #include "graph/reduction.h"
 #include "host/loops.h"
-#include "host/operators.h"
+#include "host/loops/operators.h"
 
 namespace texel::host {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/loops/simd.h"
+
 namespace texel::host {
 namespace {
 
@@ -12,15 +14,16 @@ void readLine(const Word* words, int origin, const Axis& axis, Word fill, int fi
   const int low = std::clamp(axis.low - first, 0, count);
   const int high = std::clamp(axis.high - first, low, count);
   origin += first * axis.stride;
-  std::fill(out.begin(), out.begin() + low, fill);
-  if (axis.stride == 1) {
-    for (int i = low; i < high; ++i) out[i] = words[origin + i];
+  fillWords(fill, low, out.data());
+  if (axis.stride == 1 && low < high) {
+    copyWords(&words[origin + low], high - low, &out[low]);
   } else if (axis.stride == 0 && low < high) {
-    std::fill(out.begin() + low, out.begin() + high, words[origin]);
+    fillWords(words[origin], high - low, &out[low]);
   } else {
+    TEXEL_AS_WRITTEN
     for (int i = low; i < high; ++i) out[i] = words[origin + i * axis.stride];
   }
-  std::fill(out.begin() + high, out.end(), fill);
+  fillWords(fill, count - high, out.data() + high);
 }
 
 bool isInside(const Axis& axis, int coordinate) {

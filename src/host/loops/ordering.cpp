@@ -20,7 +20,7 @@ int orderKey(Word word, bool isFloat) {
 
 void run(const ArgReduce& primitive, const Operands& operands) {
   const auto [op, outer, length, inner] = primitive;
-  const bool isFloat = operands.inputs[0].dtype == DType::Float32;
+  const bool isFloat = operands.inputs[0].dtype() == DType::Float32;
   const int flip = op == Operator::Minimum ? -1 : 0;
   const Word* in = operands.input(0).data();
   std::ranges::fill(operands.words, 0);
@@ -40,7 +40,7 @@ void run(const ArgReduce& primitive, const Operands& operands) {
 
 void run(const TopK& primitive, const Operands& operands) {
   const auto [rows, length, k] = primitive;
-  const bool isFloat = operands.inputs[0].dtype == DType::Float32;
+  const bool isFloat = operands.inputs[0].dtype() == DType::Float32;
   const Word* in = operands.input(0).data();
   auto out = operands.words.begin();
   // The inverted key above the index: ascending order is then the one that is wanted.
@@ -53,7 +53,7 @@ void run(const TopK& primitive, const Operands& operands) {
 }
 
 void run(const Search& primitive, const Operands& operands) {
-  withElementType(operands.inputs[0].dtype, [&]<typename Element>(Element) {
+  withElementType(operands.inputs[0].dtype(), [&]<typename Element>(Element) {
     const auto [rows, length, count, countsEqual] = primitive;
     auto out = operands.words.begin();
     for (int row = 0; row < rows; ++row) {

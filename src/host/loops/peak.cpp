@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "host/loops.h"
-#include "host/operators.h"
-#include "host/taps.h"
+#include "host/loops/operators.h"
+#include "host/loops/taps.h"
 
 namespace texel::host {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 template <typename Element>
 void findPeaks(const Peak& peak, const Operands& operands) {
   const int channels = peak.window.channels;
-  const auto lowest = std::bit_cast<Element>(toWord(-INFINITY, operands.inputs[0].dtype));
-  const bool isBool = operands.inputs[0].dtype == DType::Bool;
+  const auto lowest = std::bit_cast<Element>(toWord(-INFINITY, operands.inputs[0].dtype()));
+  const bool isBool = operands.inputs[0].dtype() == DType::Bool;
   std::vector<Element> best(channels);
   forEachWindow(peak.window, [&](int offset, std::span<const Tap> taps) {
     const std::span<Word> out = operands.output().subspan(offset, channels);
@@ -41,7 +41,7 @@ void findPeaks(const Peak& peak, const Operands& operands) {
 }  // namespace
 
 void run(const Peak& primitive, const Operands& operands) {
-  withElementType(operands.inputs[0].dtype,
+  withElementType(operands.inputs[0].dtype(),
                   [&]<typename Element>(Element) { findPeaks<Element>(primitive, operands); });
 }
 

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "host/loops.h"
+#include "host/loops/panels.h"
+#include "host/loops/product.h"
+#include "host/loops/simd.h"
+
+namespace texel::host {
+namespace {
+
+/// A convolution's windows as rows. With no dilation, the taps along an image row are one run.
+class Windows {
+ public:
+  Windows(const Window& window, const float* images)
+      : window_(window),
+        images_(images),
+        tapsPerRun_(window.x.dilation == 1 ? window.x.taps : 1),
+        runs_(window.y.taps * window.x.taps / tapsPerRun_),
+        zeros_(static_cast<std::size_t>(tapsPerRun_) * window.channels) {}
+
+  [[nodiscard]] Rows rows() const {
+    return {window_.outputPixels(), runs_, static_cast<int>(zeros_.size()),
+            [this](int first, int count, const float** starts, float* spare) {
+              locate(first, count, starts, spare);
+            }};
+  }
+
+ private:
+  void locate(int first, int count, const float** starts, float* spare) const {
+    const auto [batch, y, x, channels] = window_;
+    while (count > 0) {
+      const int line = first / x.output;
+      const int pixels = std::min(count, x.output - first % x.output);
+      const int left = first % x.output * x.stride - x.padding;
+      for (int tapY = 0, run = 0; tapY < y.taps; ++tapY) {
+        const int row = line % y.output * y.stride - y.padding + tapY * y.dilation;
+        const float* imageRow =
+            row >= 0 && row < y.input
+                ? images_ + (line / y.output * y.input + row) * x.input * channels
+                : nullptr;
+        for (int tapX = 0; tapX < x.taps; tapX += tapsPerRun_, ++run) {
+          for (int i = 0; i < pixels; ++i) {
+            const int column = left + tapX * x.dilation + i * x.stride;
+            const bool isInside = imageRow && column >= 0 && column <= x.input - tapsPerRun_;
+            starts[i * runs_ + run] =
+                isInside ? imageRow + column * channels : paddedRun(imageRow, column, spare);
+          }
+        }
+      }
+      starts += pixels * runs_;
+      first += pixels;
+      count -= pixels;
+    }
+  }
+
+  /// A run with taps outside the image. One that has others inside is copied to `spare`.
+  [[gnu::noinline]] const float* paddedRun(const float* imageRow, int column, float*& spare) const {
+    const int low = std::max(column, 0);
+    const int high = std::min(column + tapsPerRun_, window_.x.input);
+    if (!imageRow || low >= high) return zeros_.data();
+    const int channels = window_.channels;
+    Word* run = reinterpret_cast<Word*>(spare);
+    fillWords(0, tapsPerRun_ * channels, run);
+    copyWords(reinterpret_cast<const Word*>(imageRow) + low * channels, (high - low) * channels,
+              run + (low - column) * channels);
+    return std::exchange(spare, spare + zeros_.size());
+  }
+
+  Window window_;
+  const float* images_;
+  int tapsPerRun_;
+  int runs_;
+  std::vector<float> zeros_;
+};
+
+}  // namespace
+
+void run(const Convolution& primitive, const Operands& operands) {
+  const Windows windows(primitive.window, operands.input<float>(0).data());
+  const Rows rows = windows.rows();
+  const Matrix filter{0, rows.runs * rows.length, primitive.outputChannels, false};
+  multiply(rows, Panels::of(operands.inputs[1], filter)->data(), filter.columns, operands, 0);
+}
+
+}  // namespace texel::host

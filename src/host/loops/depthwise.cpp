@@ -1,0 +1,70 @@
+#include <algorithm>
+
+#include "host/loops.h"
+#include "host/loops/simd.h"
+#include "host/loops/taps.h"
+
+namespace texel::host {
+namespace {
+
+struct Arrays {
+  const float* images;
+  const float* filter;
+  float* out;
+  int channels;
+  int step;  ///< From one window to the next, in the images.
+};
+
+/// Computes `Pixels` windows of a strip from `first` on, `Count` lanes or vectors at a time.
+template <typename Lanes, int Pixels, int Count>
+[[gnu::noinline]] void sumTaps(const Arrays& arrays, const Strip& strip, int first) {
+  constexpr int lanes = sizeof(Lanes) / sizeof(float);
+  const int channels = arrays.channels;
+  const int step = arrays.step;
+  const std::span<const Tap> taps = strip.taps;
+  for (int next = 0; next < channels; next += lanes * Count) {
+    const int channel = std::min(next, channels - lanes * Count);
+    const float* images = arrays.images + first * step + channel;
+    const float* filter = arrays.filter + channel;
+    Lanes sums[Pixels][Count] = {};
+    for (const Tap& tap : taps) {
+      TEXEL_UNROLL
+      for (int i = 0; i < Pixels; ++i) {
+        TEXEL_UNROLL
+        for (int v = 0; v < Count; ++v) {
+          sums[i][v] += load<Lanes>(images + tap.image + i * step + lanes * v) *
+                        load<Lanes>(filter + tap.filter + lanes * v);
+        }
+      }
+    }
+    float* out = arrays.out + strip.offset + first * channels + channel;
+    TEXEL_UNROLL
+    for (int i = 0; i < Pixels; ++i) {
+      TEXEL_UNROLL
+      for (int v = 0; v < Count; ++v) store(out + i * channels + lanes * v, sums[i][v]);
+    }
+  }
+}
+
+}  // namespace
+
+void run(const Depthwise& primitive, const Operands& operands) {
+  const Window& window = primitive.window;
+  const int channels = window.channels;
+  const Arrays arrays{operands.input<float>(0).data(), operands.input<float>(1).data(),
+                      operands.output<float>().data(), channels,
+                      std::min(window.x.stride, window.x.input) * channels};
+  const auto sumOne = channels >= 16  ? sumTaps<Floats, 1, 4>
+                      : channels >= 4 ? sumTaps<Floats, 1, 1>
+                                      : sumTaps<float, 1, 1>;
+  forEachStrip(window, window.x.output, [&](const Strip& strip) {
+    for (int first = 0; first < strip.count;) {
+      const bool takesFour = channels >= 8 && first + 4 <= strip.count;
+      (takesFour ? sumTaps<Floats, 4, 2> : sumOne)(arrays, strip, first);
+      first += takesFour ? 4 : 1;
+      operands.finishUpTo(strip.offset + first * channels);
+    }
+  });
+}
+
+}  // namespace texel::host

@@ -1,0 +1,60 @@
+#include "host/loops.h"
+#include "host/loops/operators.h"
+
+namespace texel::host {
+namespace {
+
+/// The operators that follow most convolutions. They take so little time that the loop's own
+/// counting matters, so theirs do four vectors a turn.
+constexpr bool isUnrolled(Operator op) {
+  using enum Operator;
+  return op == Add || op == Sub || op == Multiply || op == Clip || op == Prelu;
+}
+
+template <typename Element, Operator Op, auto Function>
+void loop(const Word* a, const Word* b, const Word* c, Word* out, int count) {
+  constexpr int arity = infoOf(Op).arity;
+  [[maybe_unused]] constexpr int vectors = std::is_same_v<Element, float> && isUnrolled(Op) ? 4 : 1;
+  const auto load = [](Word word) { return std::bit_cast<Element>(word); };
+  const auto store = [](auto value) {
+    if constexpr (std::is_same_v<decltype(value), float>) {
+      return toWord(value);
+    } else {
+      return Word{value};
+    }
+  };
+#pragma clang loop vectorize(assume_safety) interleave_count(vectors)
+  for (int i = 0; i < count; ++i) {
+    if constexpr (arity == 1) out[i] = store(Function(load(a[i])));
+    if constexpr (arity == 2) out[i] = store(Function(load(a[i]), load(b[i])));
+    if constexpr (arity == 3) out[i] = store(Function(load(a[i]), load(b[i]), load(c[i])));
+  }
+}
+
+struct Loops {
+  ElementLoop onFloats = nullptr;
+  ElementLoop onIntegers = nullptr;
+};
+
+template <Operator Op, auto Function>
+constexpr Loops loopsOf() {
+  Loops loops;
+  if constexpr (infoOf(Op).domain != Domain::Integers) loops.onFloats = loop<float, Op, Function>;
+  if constexpr (infoOf(Op).domain != Domain::Floats) loops.onIntegers = loop<int, Op, Function>;
+  return loops;
+}
+
+constexpr Loops loopTable[] = {
+#define TEXEL_ROW(name, ...) loopsOf<Operator::name, [](auto... x) { return op::name(x...); }>(),
+    TEXEL_OPERATORS(TEXEL_ROW)
+#undef TEXEL_ROW
+};
+
+}  // namespace
+
+ElementLoop loopOf(Operator op, DType operands) {
+  const Loops& loops = loopTable[static_cast<int>(op)];
+  return operands == DType::Float32 ? loops.onFloats : loops.onIntegers;
+}
+
+}  // namespace texel::host
