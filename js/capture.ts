@@ -19,11 +19,14 @@ export interface Captured<Args extends unknown[], Result> {
  * Gives a function with the same results as `fn`. Its first call for given shapes and dtypes records
  * what `fn` does; later calls replay that without running `fn`. See docs/api.md for what is frozen.
  */
-export function capture<Args extends unknown[], Result extends TensorContainer>(
+export function capture<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
 ): Captured<Args, Result> {
   if (typeof fn !== 'function') throw new Error(`capture: expected a function, not ${typeof fn}`);
   const traces = new Map<string, Trace<Result>>();
+  /** The recordings in whose place `fn` is simply called. */
+  const unreplayable = new WeakSet<Trace<Result>>();
+  let hasWarned = false;
   let recordedOn = '';
   let isDisposed = false;
 
@@ -32,12 +35,39 @@ export function capture<Args extends unknown[], Result extends TensorContainer>(
     traces.clear();
   }
 
+  /** Takes the place of `old`, whose signature it has. */
+  function record(backend: EngineBackend, args: Args, old?: Trace<Result>): Trace<Result> {
+    const trace = new Trace(backend, (given) => fn(...(given as Args)), args);
+    old?.dispose();
+    // Once is no obstacle: a first call may build layers, with random weights.
+    const {obstacle} = trace.assumptions;
+    if (!obstacle || !old?.assumptions.obstacle) return trace;
+    unreplayable.add(trace);
+    if (!hasWarned) console.warn(`capture: the function is not replayed, since it ${obstacle}.`);
+    hasWarned = true;
+    return trace;
+  }
+
+  function renew(backend: EngineBackend, args: Args, known?: Trace<Result>): Trace<Result> {
+    if (!known || known.isOutdated) return record(backend, args, known);
+    if (!known.assumptions.hasLostTensor) return known;
+    try {
+      return record(backend, args, known);
+    } catch (error) {
+      if (!/disposed/.test(String(error))) throw error;
+      // The tensor was not replaced, and the recording still has its values.
+      known.assumptions.forgetDisposed();
+      return known;
+    }
+  }
+
   function captured(...args: Args): Result {
     if (isDisposed) throw new Error('capture: this function has been disposed');
     const backend = currentBackend();
+    const call = (): Result => tidy(() => fn(...args) as TensorContainer) as Result;
     // A gradient tape, or an outer capture, has to see each kernel.
     if (!(backend instanceof EngineBackend) || backend.isCapturing || engine().isTapeOn()) {
-      return tidy(() => fn(...args));
+      return call();
     }
     backend.prepare();
     const place = signatureOf([
@@ -48,8 +78,9 @@ export function capture<Args extends unknown[], Result extends TensorContainer>(
     recordedOn = place;
 
     const signature = signatureOf(args);
-    const trace =
-      traces.get(signature) ?? new Trace(backend, (given) => fn(...(given as Args)), args);
+    const known = traces.get(signature);
+    if (known && unreplayable.has(known)) return call();
+    const trace = renew(backend, args, known);
     traces.delete(signature);
     traces.set(signature, trace);
     if (traces.size > MAX_TRACES) {

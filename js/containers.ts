@@ -1,5 +1,5 @@
 // Tensors within arrays and plain objects, as functions take and return them.
-import {Tensor} from '@tensorflow/tfjs-core';
+import {Tensor, Variable} from '@tensorflow/tfjs-core';
 
 function isPlain(value: unknown): value is Record<string, unknown> {
   return (
@@ -17,6 +17,10 @@ export function mapTensors<T>(container: T, replace: (tensor: Tensor) => unknown
   ) as T;
 }
 
+/** The tensors that stand for their values. A variable stands for itself, and can be assigned. */
+export const valuesIn = (container: unknown): Tensor[] =>
+  tensorsIn(container).filter((tensor) => !(tensor instanceof Variable));
+
 export function tensorsIn(container: unknown): Tensor[] {
   const tensors: Tensor[] = [];
   mapTensors(container, (tensor) => tensors.push(tensor));
@@ -26,9 +30,11 @@ export function tensorsIn(container: unknown): Tensor[] {
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
 
-/** Equal for containers that differ only in the values of their tensors. */
+/** Equal for containers that differ only in the values of their tensors; a variable is itself. */
 export function signatureOf(value: unknown): string {
-  if (value instanceof Tensor) return `${value.dtype}<${value.shape.join()}>`;
+  if (value instanceof Tensor && !(value instanceof Variable)) {
+    return `${value.dtype}<${value.shape.join()}>`;
+  }
   if (Array.isArray(value)) return `[${value.map(signatureOf).join()}]`;
   if (isPlain(value)) return `{${Object.entries(value).map(signatureOf).join()}}`;
   if (typeof value === 'string') return JSON.stringify(value);

@@ -1,11 +1,13 @@
 // Recording a function once, and replaying it in one crossing into the module.
-import {engine, tidy} from '@tensorflow/tfjs-core';
-import type {Tensor, TensorInfo, Variable} from '@tensorflow/tfjs-core';
+import {FromPixels, Variable, engine, keep, tidy} from '@tensorflow/tfjs-core';
+import type {Tensor, TensorInfo} from '@tensorflow/tfjs-core';
 
+import {Assumptions} from './assumptions.js';
 import {checked} from './bindings.js';
 import type {Recording} from './bindings.js';
-import {mapTensors, tensorsIn} from './containers.js';
+import {mapTensors, tensorsIn, valuesIn} from './containers.js';
 import type {EngineBackend} from './engine_backend.js';
+import {intercept} from './intercept.js';
 import {Message} from './message.js';
 
 const CULPRIT = 'capture';
@@ -30,19 +32,18 @@ function withStandIns<T>(backend: EngineBackend, work: (standIns: StandIn[]) => 
   const standIn = (variable: Variable): Variable => {
     if (variable.dtype === 'string') return variable;
     // An inner scope of the function may be where the variable is made.
-    const placeholder = engine().keep(placeholderLike(backend, variable));
+    const placeholder = keep(placeholderLike(backend, variable));
     standIns.push({variable, placeholder, original: variable.dataId});
     variable.dataId = placeholder.dataId;
     engine().incRef(variable, backend);
     return variable;
   };
-  const {makeVariable} = engine();
-  engine().makeVariable = (...args) => standIn(makeVariable.apply(engine(), args));
+  const stop = intercept(engine(), 'makeVariable', (proceed) => standIn(proceed() as Variable));
   try {
     Object.values(engine().registeredVariables).forEach(standIn);
     return work(standIns);
   } finally {
-    engine().makeVariable = makeVariable;
+    stop();
     for (const {variable, placeholder, original} of standIns) {
       if (!variable.isDisposed) engine().disposeTensor(variable);
       variable.dataId = original;
@@ -52,12 +53,53 @@ function withStandIns<T>(backend: EngineBackend, work: (standIns: StandIn[]) => 
   }
 }
 
+/** A picture that the function reads with `fromPixels`, and so each replay does too. */
+class Picture {
+  readonly placeholder: Tensor;
+  private readonly size: string;
+  /** As the function saw it, for the call that records. */
+  private first: Tensor | undefined;
+
+  constructor(
+    backend: EngineBackend,
+    private readonly source: Partial<HTMLVideoElement>,
+    private readonly readNow: () => Tensor,
+  ) {
+    this.size = this.sizeNow();
+    this.first = keep(readNow());
+    this.placeholder = keep(placeholderLike(backend, this.first));
+  }
+
+  get isResized(): boolean {
+    return this.sizeNow() !== this.size;
+  }
+
+  read(): Tensor {
+    return this.first ?? this.readNow();
+  }
+
+  /** Frees what only the call that records needs. */
+  release(): void {
+    this.first?.dispose();
+    this.first = undefined;
+    this.placeholder.dispose();
+  }
+
+  private sizeNow(): string {
+    const {videoWidth, videoHeight, width, height} = this.source;
+    return [videoWidth ?? width, videoHeight ?? height].join();
+  }
+}
+
 export class Trace<Result> {
+  readonly assumptions = new Assumptions();
+  private readonly pictures: Picture[] = [];
+  private isFirstCall = true;
   private recording!: Recording;
   /** The function's result, whose tensors are disposed and only mark their places. */
   private template!: Result;
-  /** For each parameter that matters, the argument's number or the variable. */
-  private sources: Array<number | Variable> = [];
+  /** For each parameter that matters, the argument's number, the variable or the picture. */
+  private sources: Array<number | Variable | Picture> = [];
   private assigned: Variable[] = [];
   private readonly letGo: () => void;
 
@@ -70,6 +112,9 @@ export class Trace<Result> {
     checked(backend.session.setCapturing(true));
     try {
       withStandIns(backend, (standIns) => tidy(() => this.record(call, args, standIns)));
+    } catch (error) {
+      for (const picture of this.pictures) picture.release();
+      throw error;
     } finally {
       backend.isCapturing = false;
       checked(backend.session.setCapturing(false));
@@ -77,28 +122,27 @@ export class Trace<Result> {
     this.letGo = backend.retain();
   }
 
+  /** Whether a replay would now differ from a call of the function. */
+  get isOutdated(): boolean {
+    const {obstacle, isRetuned} = this.assumptions;
+    return obstacle !== undefined || isRetuned || this.pictures.some(({isResized}) => isResized);
+  }
+
   replay(args: unknown[]): Result {
-    const {backend} = this;
-    const tensors = tensorsIn(args);
-    const message = new Message();
-    for (const source of this.sources) {
-      backend.addTensor(
-        message,
-        'arguments',
-        typeof source === 'number' ? tensors[source] : source,
-        CULPRIT,
-      );
+    let outputs: Tensor[];
+    try {
+      outputs = tidy(() => this.run(valuesIn(args)));
+    } finally {
+      for (const picture of this.pictures) picture.release();
     }
-    backend.prepare();
-    const reply = checked(backend.session.replay(this.recording, message.post()), CULPRIT);
-    const outputs = backend
-      .outputsOf(reply, message)
-      .map((info) => engine().makeTensorFromTensorInfo(info, backend));
     for (const variable of this.assigned) {
       const value = outputs.shift() as Tensor;
       variable.assign(value);
       value.dispose();
     }
+    if (this.isFirstCall) this.assumptions.forgetDisposed();
+    else this.assumptions.countSteps();
+    this.isFirstCall = false;
     return mapTensors(this.template, () => outputs.shift());
   }
 
@@ -108,12 +152,57 @@ export class Trace<Result> {
     this.letGo();
   }
 
+  private run(values: Tensor[]): Tensor[] {
+    const {backend} = this;
+    const message = new Message();
+    for (const source of this.sources) {
+      const tensor = source instanceof Picture ? source.read() : source;
+      backend.addTensor(
+        message,
+        'arguments',
+        typeof tensor === 'number' ? values[tensor] : tensor,
+        CULPRIT,
+      );
+    }
+    backend.prepare();
+    const reply = checked(backend.session.replay(this.recording, message.post()), CULPRIT);
+    return backend
+      .outputsOf(reply, message)
+      .map((info) => engine().makeTensorFromTensorInfo(info, backend));
+  }
+
+  /** Runs `work` while each picture that can change gives a placeholder. */
+  private withPictures(work: () => Result): Result {
+    const {assumptions} = this;
+    const stop = intercept(engine(), 'runKernel', (proceed, [kernel, inputs]) => {
+      if (kernel !== FromPixels) return proceed();
+      const {pixels} = inputs as {pixels: object};
+      // Reading an image paints it, which is none of the function's doing.
+      const {obstacle} = assumptions;
+      try {
+        if (globalThis.ImageBitmap && pixels instanceof ImageBitmap) return proceed();
+        const picture = new Picture(this.backend, pixels, proceed as () => Tensor);
+        this.pictures.push(picture);
+        return picture.placeholder.clone();
+      } finally {
+        assumptions.obstacle = obstacle;
+      }
+    });
+    try {
+      return assumptions.observe(work);
+    } finally {
+      stop();
+    }
+  }
+
   private record(call: (args: unknown[]) => Result, args: unknown[], standIns: StandIn[]): void {
     const {backend} = this;
-    const placeholders = mapTensors(args, (tensor) => placeholderLike(backend, tensor));
+    const given = mapTensors(args, (tensor) =>
+      tensor instanceof Variable ? tensor : placeholderLike(backend, tensor),
+    );
     // The function may dispose its arguments.
-    const parameters = tensorsIn(placeholders).map((placeholder) => placeholder.clone());
-    this.template = call(placeholders);
+    const values = valuesIn(given).map((placeholder) => placeholder.clone());
+    this.template = this.withPictures(() => call(given));
     if (this.template instanceof Promise) {
       throw new Error('capture: the function must not be async');
     }
@@ -123,7 +212,8 @@ export class Trace<Result> {
       .map(({variable}) => variable);
 
     const message = new Message();
-    for (const parameter of [...parameters, ...alive.map(({placeholder}) => placeholder)]) {
+    const others = [...alive, ...this.pictures];
+    for (const parameter of [...values, ...others.map(({placeholder}) => placeholder)]) {
       backend.addTensor(message, 'parameters', parameter, CULPRIT);
     }
     for (const result of [...this.assigned, ...tensorsIn(this.template)]) {
@@ -134,8 +224,7 @@ export class Trace<Result> {
     }
     backend.prepare();
     this.recording = checked(backend.session.record(message.post()), CULPRIT);
-    this.sources = this.recording
-      .usedParameters()
-      .map((i) => (i < parameters.length ? i : alive[i - parameters.length].variable));
+    const sources = [...values.keys(), ...alive.map(({variable}) => variable), ...this.pictures];
+    this.sources = this.recording.usedParameters().map((i) => sources[i]);
   }
 }
