@@ -1,5 +1,8 @@
-// The fragment shader for one of stock's GPGPUPrograms, over textures laid out as by dataToGPU.
+// The fragment shader for one of stock's GPGPUPrograms, over textures in stock's layout.
 import {util} from '@tensorflow/tfjs-core';
+
+import {blocksOf} from './layout.js';
+import type {Layout} from './layout.js';
 
 export interface GPGPUProgram {
   variableNames: string[];
@@ -21,14 +24,10 @@ precision highp int;
 precision highp sampler2D;
 uniform float NAN;
 uniform float INFINITY;
-uniform ivec2 texel_size;
-out vec4 texel_target;
+out vec4 outputColor;
 struct ivec5 { int x, y, z, w, u; };
 struct ivec6 { int x, y, z, w, u, v; };
-vec2 resultUV;
-int texel_index;
-vec4 texel_result;
-
+const vec2 halfCR = vec2(0.5);
 int texel_round(float x) { return int(floor(x + 0.5)); }
 ivec4 texel_round(vec4 x) { return ivec4(floor(x + 0.5)); }
 #define round(x) texel_round(x)
@@ -39,14 +38,17 @@ float getChannel(vec4 block, vec2 at) {
   return getChannel((int(at.x) & 1) == 0 ? block : block.zwxy, int(at.y));
 }
 float random(float seed) {
-  uint bits = (uint(texel_index) ^ floatBitsToUint(seed)) * 0x9e3779b9u;
+  uint bits = (uint(gl_FragCoord.y) << 16 ^ uint(gl_FragCoord.x) ^ floatBitsToUint(seed)) * 0x9e3779b9u;
   bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;
   return float((bits ^ (bits >> 13)) * 0xc2b2ae35u >> 8) / 16777216.0;
 }
-float texel_element(sampler2D source, int index) {
+float sampleTexture(sampler2D source, vec2 uv) { return texture(source, uv).x; }
+vec4 texel_at(sampler2D source, int row, int column) {
+  return texelFetch(source, clamp(ivec2(column, row), ivec2(0), textureSize(source, 0) - 1), 0);
+}
+vec4 texel_at(sampler2D source, int index) {
   int width = textureSize(source, 0).x;
-  vec4 texel = texelFetch(source, ivec2((index >> 2) % width, (index >> 2) / width), 0);
-  return getChannel((index & 2) == 0 ? texel : texel.zwxy, index);
+  return texel_at(source, index / width, imod(index, width));
 }`;
 
 const vectorType = (rank: number): string => (rank <= 1 ? 'int' : `ivec${rank}`);
@@ -54,82 +56,107 @@ const vectorType = (rank: number): string => (rank <= 1 ? 'int' : `ivec${rank}`)
 const vector = (items: Array<number | string>): string =>
   `${vectorType(items.length)}(${items.join(', ') || 0})`;
 
-/** The shape whose elements are the blocks of a packed tensor. */
-export function blocksOf(shape: number[]): number[] {
-  return shape.map((extent, axis) => (axis >= shape.length - 2 ? Math.ceil(extent / 2) : extent));
+const constant = (name: string, items: number[]): string =>
+  `const ${vectorType(items.length)} ${name} = ${vector(items)};`;
+
+/** GLSL for the row-major place of `coordinates` in `shape`. */
+function indexOf(coordinates: string[], shape: number[]): string {
+  const terms = coordinates.map(
+    (at, axis) => `${at} * ${util.sizeFromShape(shape.slice(axis + 1))}`,
+  );
+  return terms.join(' + ') || '0';
 }
 
 /** GLSL for each coordinate of the element, or of the block's first element, that is being computed. */
-function outputCoordinates({outputShape, packedOutput}: GPGPUProgram): string[] {
-  const shape = packedOutput ? blocksOf(outputShape) : outputShape;
-  const strides = [...util.computeStrides(shape), 1];
-  const scale = (axis: number): number => (packedOutput && axis >= shape.length - 2 ? 2 : 1);
-  return shape.map((extent, axis) => `texel_index / ${strides[axis]} % ${extent} * ${scale(axis)}`);
+function outputCoordinates({shape, isPacked, width}: Layout): string[] {
+  const texels = isPacked ? blocksOf(shape) : shape;
+  const place = `(int(gl_FragCoord.y) * ${width} + int(gl_FragCoord.x))`;
+  return texels.map((extent, axis) => {
+    const scale = isPacked && axis >= shape.length - 2 ? 2 : 1;
+    return `${place} / ${util.sizeFromShape(texels.slice(axis + 1))} % ${extent || 1} * ${scale}`;
+  });
 }
 
-function accessors(name: string, shape: number[], program: GPGPUProgram): string {
-  const getter = `get${name[0].toUpperCase()}${name.slice(1)}`;
-  const strides = [...util.computeStrides(shape), 1];
-  const parameters = shape.map((_, axis) => `texel_${axis}`);
-  const elementAt = (coordinates: string[]): string =>
-    `texel_element(${name}, 0${coordinates.map((at, axis) => ` + (${at}) * ${strides[axis]}`).join('')})`;
-  /** The four elements of a block, where `at(coordinate, axis, step)` is a coordinate in it. */
-  const blockAt = (
-    coordinates: string[],
-    at: (coordinate: string, axis: number, step: number) => string,
-  ): string => {
-    const lanes = [0, 1, 2, 3].map((lane) =>
-      elementAt(
-        coordinates.map((coordinate, axis) => {
-          const fromEnd = shape.length - 1 - axis;
-          return fromEnd < 2 ? at(coordinate, axis, (lane >> fromEnd) & 1) : coordinate;
-        }),
-      ),
-    );
-    return `vec4(${lanes.join(', ')})`;
-  };
-  const withinBlock = (coordinate: string, axis: number, step: number): string =>
-    `min(((${coordinate}) & ~1) + ${step}, ${shape[axis] - 1})`;
+/** Stock ignores the coordinate along an axis of one element. */
+const squeeze = <T>(items: T[], shape: number[]): T[] => items.filter((_, i) => shape[i] !== 1);
 
-  // An input broadcasts against the output.
-  const output = outputCoordinates(program);
-  const atOutput = shape.map((extent, axis) =>
-    extent === 1 ? '0' : (output[axis + output.length - shape.length] ?? '0'),
+/** Where a texture's rows are whole axes, row and column are clamped apart. Else a read wraps. */
+function readElement(name: string, {shape, height, width}: Layout, coordinates: string[]): string {
+  const [axes, at] = [squeeze(shape, shape), squeeze(coordinates, shape)];
+  const split = [1, axes.length - 1].find(
+    (count) => count > 0 && util.sizeFromShape(axes.slice(count)) === width,
   );
-  const type = program.packedInputs ? 'vec4' : 'float';
-  const read = (coordinates: string[]): string =>
-    program.packedInputs ? blockAt(coordinates, withinBlock) : elementAt(coordinates);
-  return `uniform sampler2D ${name};
-${program.enableShapeUniforms ? `const ${vectorType(shape.length)} ${name}Shape = ${vector(shape)};` : ''}
-${type} ${getter}(${parameters.map((parameter) => `int ${parameter}`).join(', ')}) { return ${read(parameters)}; }
-${type} ${getter}AtOutCoords() { return ${read(atOutput)}; }`;
+  if (split === undefined) {
+    const index = indexOf(at, axes);
+    return `texel_at(${name}, ${height === 1 ? `0, ${index}` : index}).x`;
+  }
+  const row = indexOf(at.slice(0, split), axes.slice(0, split));
+  return `texel_at(${name}, ${row}, ${indexOf(at.slice(split), axes.slice(split))}).x`;
 }
 
-function frame({outputShape, packedOutput}: GPGPUProgram): string {
-  const body = packedOutput
-    ? 'texel_index = position; texel_main(); texel_target = texel_result;'
-    : `for (int lane = 0; lane < 4; lane++) {
-    texel_index = min(position * 4 + lane, ${util.sizeFromShape(outputShape) - 1});
-    texel_main();
-    texel_target = vec4(texel_target.yzw, texel_result.x);
-  }`;
-  return `#undef main
-void main() {
-  resultUV = gl_FragCoord.xy / vec2(texel_size);
-  int position = int(gl_FragCoord.y) * texel_size.x + int(gl_FragCoord.x);
-  ${body}
-}`;
+function readBlock(name: string, {shape, height, width}: Layout, coordinates: string[]): string {
+  const first = shape.length === 3 && shape[0] === 1 ? 1 : 0;
+  const axes = shape.slice(first);
+  const at = coordinates.slice(first).map((x, axis) => (axis >= axes.length - 2 ? `${x} / 2` : x));
+  const isMatrix = util.arraysEqual(axes, [2 * height, 2 * width]);
+  return `texel_at(${name}, ${isMatrix ? at.join(', ') : indexOf(at, blocksOf(axes))})`;
+}
+
+/** The lanes that repeat a block along the axes over which it is broadcast. */
+function broadcastLanes(shape: number[], outputShape: number[]): string {
+  if (shape.length === 1 && shape[0] > 1) return 'xyxy';
+  const [isRowRepeated, isColumnRepeated] = [2, 1].map(
+    (fromEnd) =>
+      (shape[shape.length - fromEnd] ?? 1) === 1 &&
+      (outputShape[outputShape.length - fromEnd] ?? 1) !== 1,
+  );
+  if (isRowRepeated) return isColumnRepeated ? 'xxxx' : 'xyxy';
+  return isColumnRepeated ? 'xxzz' : 'xyzw';
+}
+
+function accessors(name: string, input: Layout, output: Layout): string[] {
+  const {shape, isPacked} = input;
+  const getter = `${isPacked ? 'vec4' : 'float'} get${name[0].toUpperCase()}${name.slice(1)}`;
+  const read = (at: string[]): string => (isPacked ? readBlock : readElement)(name, input, at);
+  const all = shape.map((_, axis) => `texel_${axis}`);
+  const overload = (parameters: string[]): string =>
+    `${getter}(${parameters.map((parameter) => `int ${parameter}`).join(', ')}) { return ${read(all.map((at) => (parameters.includes(at) ? at : '0')))}; }`;
+
+  const coordinates = outputCoordinates(output);
+  const atOutput = shape.map((extent, axis) =>
+    extent === 1 ? '0' : (coordinates[axis + coordinates.length - shape.length] ?? '0'),
+  );
+  const lanes = isPacked ? `.${broadcastLanes(shape, output.shape)}` : '';
+  return [
+    `uniform sampler2D ${name};`,
+    ...new Set([overload(all), overload(isPacked ? all : squeeze(all, shape))]),
+    `${getter}AtOutCoords() { return ${read(atOutput)}${lanes}; }`,
+  ];
+}
+
+/** What `enableShapeUniforms` adds. An input's shape is given as stock's accessors see it. */
+function shapeConstants(names: string[], inputs: Layout[], output: Layout): string[] {
+  const textureShape = ({height, width, isPacked}: Layout): number[] =>
+    [height, width].map((side) => (isPacked ? 2 * side : side));
+  const seen = ({shape, isPacked}: Layout): number[] => {
+    if (isPacked) return shape.slice(shape.length === 3 && shape[0] === 1 ? 1 : 0);
+    return shape.length > 2 ? squeeze(shape, shape) : shape;
+  };
+  return [
+    constant('outShape', output.shape),
+    constant('outShapeStrides', util.computeStrides(output.shape)),
+    constant('outTexShape', textureShape(output)),
+    ...inputs.flatMap((input, i) => [
+      constant(`${names[i]}Shape`, seen(input)),
+      constant(`${names[i]}TexShape`, textureShape(input)),
+    ]),
+  ];
 }
 
 /** Lines of the user's code keep their own numbers in the compiler's messages. */
-export function programSource(
-  program: GPGPUProgram,
-  inputShapes: number[][],
-  isIntegral: boolean,
-): string {
-  const {outputShape, customUniforms = [], variableNames} = program;
-  const rank = outputShape.length;
-  if (Math.max(rank, ...inputShapes.map(({length}) => length)) > MAX_RANK) {
+export function programSource(program: GPGPUProgram, inputs: Layout[], output: Layout): string {
+  const {customUniforms = [], variableNames} = program;
+  if ([output, ...inputs].some(({shape}) => shape.length > MAX_RANK)) {
     throw new Error(`a custom program takes tensors of rank ${MAX_RANK} at most`);
   }
   for (const name of [
@@ -140,18 +167,16 @@ export function programSource(
   }
   return [
     PRELUDE,
+    `#define resultUV (gl_FragCoord.xy / vec2(${output.width}, ${output.height}))`,
     ...customUniforms.map(
       ({name, type, arrayIndex}) =>
         `uniform ${type} ${name}${arrayIndex ? `[${Number(arrayIndex)}]` : ''};`,
     ),
-    program.enableShapeUniforms
-      ? `const ${vectorType(rank)} outShape = ${vector(outputShape)};`
-      : '',
-    `${vectorType(rank)} getOutputCoords() { return ${vector(outputCoordinates(program))}; }`,
-    `void setOutput(${program.packedOutput ? 'vec4' : 'float'} value) { texel_result = vec4(${isIntegral ? 'round(value)' : 'value'}); }`,
-    ...variableNames.map((name, i) => accessors(name, inputShapes[i], program)),
-    '#define main texel_main\n#line 1',
+    ...(program.enableShapeUniforms ? shapeConstants(variableNames, inputs, output) : []),
+    `${vectorType(output.shape.length)} getOutputCoords() { return ${vector(outputCoordinates(output))}; }`,
+    `void setOutput(${output.isPacked ? 'vec4' : 'float'} value) { outputColor = vec4(value); }`,
+    ...variableNames.flatMap((name, i) => accessors(name, inputs[i], output)),
+    '#line 1',
     program.userCode,
-    frame(program),
   ].join('\n');
 }

@@ -1,104 +1,72 @@
-// Runs a custom shader outside the engine: inputs are exported, and the output is copied back in.
+// Runs a custom shader: its inputs are copied into stock's layout, and its output out of it.
 import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
-import type {Context} from '../context.js';
-import type {AppTexture} from '../engine_backend.js';
 import type {GpuBackend} from '../gpu_backend.js';
 import {runKernel} from '../registry.js';
-import {createTexture, tensorFromTexture, textureFromTensor, withFramebuffer} from '../textures.js';
-import {blocksOf, programSource} from './program_source.js';
+import {createTexture, tensorFromTexture, textureFromTensor} from '../textures.js';
+import {draw} from './draw.js';
+import type {Draw, Surface} from './draw.js';
+import {FROM_STOCK, TO_STOCK, layoutOf} from './layout.js';
+import type {Layout} from './layout.js';
+import {programSource} from './program_source.js';
 import type {GPGPUProgram} from './program_source.js';
 
-const VERTEX_SHADER = `#version 300 es
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }`;
-
-/** Shapes are part of a custom program, as on stock, so their number is bounded here. */
-const MAX_PROGRAMS = 128;
-
-const SETTERS = new Map<string, `uniform${1 | 2 | 3 | 4}${'f' | 'i'}v`>([
-  ['float', 'uniform1fv'],
-  ['vec2', 'uniform2fv'],
-  ['vec3', 'uniform3fv'],
-  ['vec4', 'uniform4fv'],
-  ['int', 'uniform1iv'],
-  ['ivec2', 'uniform2iv'],
-  ['ivec3', 'uniform3iv'],
-  ['ivec4', 'uniform4iv'],
-]);
-
-const caches = new WeakMap<Context, {generation: number; programs: Map<string, WebGLProgram>}>();
-
-function link(gl: WebGL2RenderingContext, source: string, userCode: string): WebGLProgram {
-  const program = gl.createProgram();
-  const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].map((type, i) => {
-    const shader = gl.createShader(type) as WebGLShader;
-    gl.shaderSource(shader, [VERTEX_SHADER, source][i]);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-    return shader;
-  });
-  gl.linkProgram(program);
-  const isLinked = gl.getProgramParameter(program, gl.LINK_STATUS) === true;
-  const log = isLinked ? '' : `${gl.getShaderInfoLog(shaders[1])}${gl.getProgramInfoLog(program)}`;
-  for (const shader of shaders) gl.deleteShader(shader);
-  if (isLinked) return program;
-  gl.deleteProgram(program);
-  const number = Number(/\b0[:(](\d+)/.exec(log)?.[1]);
-  const line = userCode.split('\n')[number - 1];
-  throw new Error(
-    `Failed to compile the custom program.${line ? `\nLine ${number} of userCode: ${line.trim()}` : ''}\n${log}`,
-  );
+/** A draw of TO_STOCK or FROM_STOCK, into a texture of the given width. */
+function conversion(
+  source: string,
+  texture: WebGLTexture,
+  {shape, isPacked}: Layout,
+  width: number,
+  isIntegral = false,
+): Draw {
+  const [rows, columns] = [1, 1, ...shape].slice(-2).map((extent) => extent || 1);
+  const numbers = {width, rows, columns, size: util.sizeFromShape(shape), isPacked, isIntegral};
+  const uniforms = Object.entries(numbers).map(([name, value]) => ({
+    name,
+    type: 'int',
+    values: [Number(value)],
+  }));
+  return {source, samplers: [['source', texture]], uniforms};
 }
 
-function programFor(context: Context, source: string, userCode: string): WebGLProgram {
-  const {gl, generation} = context;
-  let cache = caches.get(context);
-  if (cache?.generation !== generation) {
-    caches.set(context, (cache = {generation, programs: new Map()}));
-  }
-  const {programs} = cache;
-  const program = programs.get(source) ?? link(gl, source, userCode);
-  programs.delete(source);
-  programs.set(source, program);
-  if (programs.size > MAX_PROGRAMS) {
-    const [[oldest, unused]] = programs;
-    gl.deleteProgram(unused);
-    programs.delete(oldest);
-  }
-  return program;
-}
+/** The textures of one run, which are deleted together. */
+class Workspace {
+  private readonly textures: WebGLTexture[] = [];
 
-function setUniform(
-  gl: WebGL2RenderingContext,
-  program: WebGLProgram,
-  name: string,
-  type: string,
-  values: number[],
-): void {
-  const setter = SETTERS.get(type);
-  if (!setter) {
-    throw new Error(`The custom uniform ${name} has type ${type}, which is not supported`);
-  }
-  gl[setter](gl.getUniformLocation(program, name), values);
-}
+  constructor(private readonly backend: GpuBackend) {}
 
-/** Puts blocks of two rows by two columns back in row-major order. */
-function unpack(backend: GpuBackend, blocks: TensorInfo, shape: number[]): TensorInfo {
-  const [rows, columns] = [1, 1, ...shape].slice(-2);
-  const [blockRows, blockColumns] = blocksOf([rows, columns]);
-  const batch = util.sizeFromShape(shape) / (rows * columns);
-  const steps: Array<[string, object]> = [
-    ['Reshape', {shape: [batch, blockRows, blockColumns, 4]}],
-    ['DepthToSpace', {blockSize: 2}],
-    ['Slice', {begin: [0], size: [batch, rows, columns]}],
-    ['Reshape', {shape}],
-  ];
-  return steps.reduce((x, [kernel, attributes]) => {
-    const [next] = runKernel(backend, kernel, {x}, attributes);
-    backend.disposeData(x.dataId);
-    return next;
-  }, blocks);
+  drawNew({height, width, isPacked}: Omit<Layout, 'shape'>, job: Draw): Surface {
+    const {context} = this.backend;
+    const {gl} = context;
+    const texture = createTexture(this.backend);
+    this.textures.push(texture);
+    gl.texStorage2D(gl.TEXTURE_2D, 1, isPacked ? gl.RGBA32F : gl.R32F, width, height);
+    draw(context, {texture, height, width}, job);
+    return {texture, height, width};
+  }
+
+  textureOf({dataId}: TensorInfo, layout: Layout): WebGLTexture {
+    const exported = textureFromTensor(this.backend, dataId);
+    try {
+      const job = conversion(TO_STOCK, exported.texture, layout, layout.width);
+      return this.drawNew(layout, job).texture;
+    } finally {
+      exported.dispose();
+    }
+  }
+
+  tensorOf(texture: WebGLTexture, layout: Layout, dtype: DataType): TensorInfo {
+    const {shape} = layout;
+    const [height, width] = util.sizeToSquarishShape(Math.ceil(util.sizeFromShape(shape) / 4));
+    const job = conversion(FROM_STOCK, texture, layout, width, dtype !== 'float32');
+    const dense = this.drawNew({height, width, isPacked: true}, job);
+    return tensorFromTexture(this.backend, {...dense, channels: 'RGBA'}, shape, dtype);
+  }
+
+  dispose(): void {
+    for (const texture of this.textures) this.backend.context.gl.deleteTexture(texture);
+  }
 }
 
 export function runProgram(
@@ -119,49 +87,28 @@ export function runProgram(
   if (outputShape.includes(0)) {
     return runKernel(backend, 'Fill', {}, {shape: outputShape, value: 0, dtype})[0];
   }
-  const source = programSource(
-    program,
-    inputs.map(({shape}) => shape),
-    dtype !== 'float32',
-  );
-  const drawnShape = program.packedOutput ? [...blocksOf(outputShape), 4] : outputShape;
-  const [height, width] = util.sizeToSquarishShape(Math.ceil(util.sizeFromShape(drawnShape) / 4));
 
   backend.prepare();
-  const {context} = backend;
-  const {gl} = context;
-  const exported: AppTexture[] = [];
-  const drawn = context.use(() => {
-    const linked = programFor(context, source, program.userCode);
-    const texture = createTexture(backend, width, height);
+  const limit = backend.context.gpu.maxTextureSize();
+  const layouts = inputs.map(({shape}) => layoutOf(shape, Boolean(program.packedInputs), limit));
+  const output = layoutOf(outputShape, Boolean(program.packedOutput), limit);
+  const source = programSource(program, layouts, output);
+  const workspace = new Workspace(backend);
+  return backend.context.use(() => {
     try {
-      for (const {dataId} of inputs) exported.push(textureFromTensor(backend, dataId));
-      withFramebuffer(context, texture, () => {
-        gl.useProgram(linked);
-        exported.forEach((input, unit) => {
-          gl.activeTexture(gl.TEXTURE0 + unit);
-          gl.bindTexture(gl.TEXTURE_2D, input.texture);
-          setUniform(gl, linked, variableNames[unit], 'int', [unit]);
-        });
-        customUniforms.forEach(({name, type}, i) =>
-          setUniform(gl, linked, name, type, uniformValues[i]),
-        );
-        setUniform(gl, linked, 'NAN', 'float', [NaN]);
-        setUniform(gl, linked, 'INFINITY', 'float', [Infinity]);
-        setUniform(gl, linked, 'texel_size', 'ivec2', [width, height]);
-        gl.viewport(0, 0, width, height);
-        gl.drawArrays(gl.TRIANGLES, 0, 3);
+      const {texture} = workspace.drawNew(output, {
+        source,
+        userCode: program.userCode,
+        samplers: inputs.map((x, i) => [variableNames[i], workspace.textureOf(x, layouts[i])]),
+        uniforms: [
+          ...customUniforms.map(({name, type}, i) => ({name, type, values: uniformValues[i]})),
+          {name: 'NAN', type: 'float', values: [NaN]},
+          {name: 'INFINITY', type: 'float', values: [Infinity]},
+        ],
       });
-      return tensorFromTexture(
-        backend,
-        {texture, width, height, channels: 'RGBA'},
-        drawnShape,
-        dtype,
-      );
+      return workspace.tensorOf(texture, output, dtype);
     } finally {
-      gl.deleteTexture(texture);
-      for (const input of exported) input.dispose();
+      workspace.dispose();
     }
   });
-  return program.packedOutput ? unpack(backend, drawn, outputShape) : drawn;
 }

@@ -10,6 +10,8 @@ export const REPLACE = {content: 'tf.texel.replaceWebGL()'};
 
 export const PHOTO = '/node_modules/@upscalerjs/esrgan-slim/assets/fixture.png';
 
+const FAKE_CAMERA = ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'];
+
 let shared;
 after(async () => (await shared)?.close());
 
@@ -17,7 +19,7 @@ after(async () => (await shared)?.close());
 export async function inPage(use, args) {
   const driver = 'swiftshader';
   if (args) return withPage({driver, args}, use);
-  return (await (shared ??= openBrowser({driver}))).withPage(use);
+  return (await (shared ??= openBrowser({driver, args: FAKE_CAMERA}))).withPage(use);
 }
 
 /** The sample photo as a PNG of 32 by 32 pixels, which stock too upscales quickly. */
@@ -31,15 +33,21 @@ export async function smallPhoto(page) {
   return Buffer.from(url.split(',')[1], 'base64');
 }
 
+/** A list that fills with the page's warnings. */
+export function warningsOf(page) {
+  const warnings = [];
+  page.on('console', (message) => {
+    if (message.type() === 'warning' && !message.text().includes('GL Driver Message')) {
+      warnings.push(message.text());
+    }
+  });
+  return warnings;
+}
+
 /** Loads script tags in order, and gives what `work` returns in the page, and the console's warnings. */
 export function runPage(scripts, work, argument, args) {
   return inPage(async (page) => {
-    const warnings = [];
-    page.on('console', (message) => {
-      if (message.type() === 'warning' && !message.text().includes('GL Driver Message')) {
-        warnings.push(message.text());
-      }
-    });
+    const warnings = warningsOf(page);
     for (const script of scripts) {
       await page.addScriptTag(typeof script === 'string' ? {url: script} : script);
     }
