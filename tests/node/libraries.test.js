@@ -28,6 +28,9 @@ const SUPPORT = {
     };`,
 };
 
+/** Each library runs once, and a first result would come from the host. */
+const ON_GPU = {content: "tf.env().set('TEXEL_HOST_START', false)"};
+
 const LIBRARIES = {
   nsfwjs: {
     before: [UNION],
@@ -103,7 +106,7 @@ for (const [name, {before, after, tolerance, work}] of Object.entries(LIBRARIES)
   test(`${name} gives on Texel what it gives on stock`, async () => {
     const {result: stock} = await runPage([SUPPORT, ...before, ...after], work, FACE);
     const {result: texel} = await runPage(
-      [SUPPORT, ...before, TEXEL, REPLACE, ...after],
+      [SUPPORT, ...before, TEXEL, ON_GPU, REPLACE, ...after],
       work,
       FACE,
     );
