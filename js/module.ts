@@ -1,12 +1,21 @@
-// Starting the WebAssembly module: at once where the thread may compile it, else in the background.
+// Starting the WebAssembly module: at once where it can be compiled so, else in the background.
 import runGlue from 'texel:glue';
-import wasmBytes from 'texel:wasm';
 
 import {callbacks} from './bindings.js';
 import type {Module} from './bindings.js';
 
+/** How an entry of the package gets an instance. */
+export type Instantiate = (
+  imports: WebAssembly.Imports,
+) => WebAssembly.Instance | Promise<{instance: WebAssembly.Instance}>;
+
+let instantiate: Instantiate;
 let loaded: Module | undefined;
 let loading: Promise<void> | undefined;
+
+export function instantiateWith(method: Instantiate): void {
+  instantiate = method;
+}
 
 function refuse(cause: unknown): never {
   loading = undefined;
@@ -24,16 +33,12 @@ function load(): void {
     start(instance);
     loaded = module as unknown as Module;
   };
-  const bytes = wasmBytes();
   try {
-    finish(new WebAssembly.Instance(new WebAssembly.Module(bytes), imports));
+    const result = instantiate(imports);
+    if (result instanceof WebAssembly.Instance) finish(result);
+    else loading = result.then(({instance}) => finish(instance), refuse);
   } catch (error) {
-    // Before version 115, Chromium's main thread refuses a module of over 4 KB in this way.
-    if (!(error instanceof RangeError)) refuse(error);
-    loading = WebAssembly.instantiate(bytes, imports).then(
-      ({instance}) => finish(instance),
-      refuse,
-    );
+    refuse(error);
   }
 }
 

@@ -1,168 +1,192 @@
 // The packed package, installed outside the checkout, in the places where apps use it.
 import assert from 'node:assert/strict';
-import {execFileSync} from 'node:child_process';
+import {spawnSync} from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import {after, test} from 'node:test';
+import {createRequire} from 'node:module';
+import {test} from 'node:test';
 import {promisify} from 'node:util';
 import zlib from 'node:zlib';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
-import {root} from '../../tools/setup/shell.js';
-import {inPage} from './pages.js';
+import {installApp, pack, tarball, tool} from './installed.js';
 
-const app = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'texel-app-')));
-const inApp = (...parts) => path.join(app, ...parts);
-const run = (program, args, cwd = app) =>
-  execFileSync(program, args, {cwd, encoding: 'utf8', stdio: 'pipe'});
-after(() => fs.rmSync(app, {recursive: true}));
-
-// TEXEL_INSTALL_FROM can name a git URL instead, which takes a whole build.
-const tarball = inApp(
-  run('npm', ['pack', '--ignore-scripts', '--pack-destination', app], root)
-    .trim()
-    .split('\n')
-    .at(-1),
-);
-fs.cpSync(path.join(root, 'tests/node/app'), app, {recursive: true});
-fs.writeFileSync(inApp('package.json'), '{"private": true, "type": "module"}');
-const peers = ['core', 'layers', 'backend-webgl'].map((part) => `@tensorflow/tfjs-${part}@4.22.0`);
-run('npm', [
-  'install',
-  '--prefer-offline',
-  '--no-audit',
-  process.env.TEXEL_INSTALL_FROM ?? tarball,
-  ...peers,
-]);
-
+const STOCK = '@tensorflow/tfjs-backend-webgl';
+const AS_STOCK = {[STOCK]: 'tfjs-backend-texel/webgl'};
 const ON_TEXEL = {name: 'webgl', isTexel: true, sum: 64 * 32 * 8};
 
-/** Opens a page whose script leaves a promise in `result`; files under /app/ come from `folder`. */
-function resultOf(url, folder, headers = {}) {
-  return inPage(async (page) => {
-    const warnings = [];
-    page.on('console', (message) => warnings.push(message.text()));
-    await page.route('**/app/**', (route) =>
-      route.fulfill({path: inApp(folder, route.request().url().split('/app/')[1]), headers}),
-    );
-    await page.goto(url);
-    return {result: await page.evaluate('result'), warnings: warnings.join('\n')};
-  });
-}
+const app = installApp('app', {}, ['@tensorflow', '@tensorflow-models', 'jest-environment-jsdom']);
+const require = createRequire(app.at('package.json'));
+const gzipped = (bytes) => zlib.gzipSync(bytes).length;
 
-async function bundleWithEsbuild() {
+/** Bundles a script into a folder of its name, with a page that runs it. */
+async function bundle(name, options = {}, {folder, at} = app) {
+  const outdir = `built-${name}`;
   await esbuild.build({
-    absWorkingDir: app,
-    entryPoints: ['main.js', 'worker.js'],
+    absWorkingDir: folder,
+    entryPoints: {main: `${name}.js`},
     bundle: true,
-    outdir: 'esbuild',
+    format: 'esm',
+    outdir,
     logLevel: 'error',
+    ...options,
   });
-  fs.copyFileSync(inApp('index.html'), inApp('esbuild/index.html'));
+  fs.copyFileSync(at('index.html'), at(outdir, 'index.html'));
+  return outdir;
 }
 
-test('the script-tag build is at most 350 KB gzipped', () => {
-  assert.ok(
-    zlib.gzipSync(
-      fs.readFileSync(inApp('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js')),
-    ).length <= 350_000,
-  );
+/** Builds a script with Vite, likewise. */
+async function buildWithVite(name, options = {}) {
+  const outDir = `vite-${name}`;
+  const input = app.at(`${name}.html`);
+  fs.writeFileSync(input, `<script type="module" src="./${name}.js"></script>`);
+  const build = {outDir, minify: false, reportCompressedSize: false, rollupOptions: {input}};
+  await vite.build({root: app.folder, base: '/app/', logLevel: 'error', build, ...options});
+  return app.resultOf(outDir, {url: `/app/${name}.html`});
+}
+
+test('the script-tag file is at most 350 KB gzipped', () => {
+  const script = app.at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js');
+  assert.ok(gzipped(fs.readFileSync(script)) <= 350_000);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
-  assert.match(run('npx', ['publint', '--strict', tarball], root), /All good/);
-  assert.match(run('npx', ['attw', tarball], root), /No problems found/);
+  assert.match(app.run(tool('publint'), ['--strict', tarball]), /All good/);
+  // The streaming entry needs import.meta, so it cannot be required.
+  const others = ['--exclude-entrypoints', 'streaming', 'texel.wasm'];
+  assert.match(app.run(tool('attw'), [tarball, ...others]), /No problems found/);
 });
 
 test('its types check in an app', () => {
-  const options = [
-    '--noEmit',
-    '--strict',
-    '--skipLibCheck',
-    '--target',
-    'es2022',
-    '--module',
-    'nodenext',
-  ];
-  assert.equal(run(path.join(root, 'node_modules/.bin/tsc'), [...options, 'typed.ts']), '');
+  const options = '--noEmit --strict --skipLibCheck --target es2022 --module nodenext'.split(' ');
+  assert.equal(app.run(tool('tsc'), [...options, 'typed.ts']), '');
 });
 
-test('in Node it is harmless to import or require, and texel-cpu runs', () => {
+test('in Node, imported or required, it takes texel-cpu and logs no failure', () => {
   const work = 'console.log(tf.matMul([[1, 2]], [[3], [4]]).dataSync()[0], tf.getBackend());';
   const programs = {
     module: `import * as tf from '@tensorflow/tfjs-core'; import 'tfjs-backend-texel/webgl'; ${work}`,
     commonjs: `const tf = require('@tensorflow/tfjs-core'); require('tfjs-backend-texel/webgl'); ${work}`,
   };
   for (const [type, code] of Object.entries(programs)) {
-    assert.equal(
-      run(process.execPath, ['--no-warnings', `--input-type=${type}`, '-e', code]).trim(),
-      '11 texel-cpu',
-    );
+    const args = ['--no-warnings', `--input-type=${type}`, '-e', code];
+    const {stdout, stderr} = spawnSync(process.execPath, args, {cwd: app.folder, encoding: 'utf8'});
+    assert.deepEqual([stdout, stderr], ['11 texel-cpu\n', '']);
   }
 });
 
-test("esbuild bundles it, and it runs under script-src 'self' 'wasm-unsafe-eval'", async () => {
-  await bundleWithEsbuild();
-  const {result} = await resultOf('/app/index.html', 'esbuild', {
-    'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'",
-  });
-  assert.deepEqual(result, ON_TEXEL);
+test('under Jest with jsdom, it takes texel-cpu quietly', () => {
+  const config = {testEnvironment: 'jsdom', testMatch: ['**/jest.cjs'], transform: {}};
+  const args = ['--config', JSON.stringify(config), '--runInBand', '--no-watchman', '--json'];
+  assert.equal(JSON.parse(app.run(tool('jest'), args)).numPassedTests, 1);
 });
 
-test("without 'wasm-unsafe-eval' the error names it, and stock goes on", async () => {
-  await bundleWithEsbuild();
-  const {result, warnings} = await resultOf('/app/index.html', 'esbuild', {
-    'Content-Security-Policy': "script-src 'self'",
-  });
+test("esbuild bundles it. It needs 'wasm-unsafe-eval' and no more, and else stock goes on", async () => {
+  const built = await bundle('main');
+  const under = (policy) => app.resultOf(built, {headers: {'Content-Security-Policy': policy}});
+  assert.deepEqual((await under("script-src 'self' 'wasm-unsafe-eval'")).result, ON_TEXEL);
+  const {result, warnings} = await under("script-src 'self'");
   assert.deepEqual(result, {...ON_TEXEL, isTexel: false});
   assert.match(warnings, /needs 'wasm-unsafe-eval'/);
 });
 
 test('it runs in a Web Worker', async () => {
-  await bundleWithEsbuild();
+  const built = await bundle('worker', {format: 'iife'});
   const page =
-    "<script>result = new Promise((done) => (new Worker('worker.js').onmessage = ({data}) => done(data)))</script>";
-  fs.writeFileSync(inApp('esbuild/worker.html'), page);
-  assert.deepEqual((await resultOf('/app/worker.html', 'esbuild')).result, ON_TEXEL);
+    "<script>result = new Promise((done) => (new Worker('main.js').onmessage = ({data}) => done(data)))</script>";
+  fs.writeFileSync(app.at(built, 'index.html'), page);
+  assert.deepEqual((await app.resultOf(built)).result, ON_TEXEL);
 });
 
 test('webpack 5 bundles it', async () => {
   const stats = await promisify(webpack)({
-    context: app,
+    context: app.folder,
     entry: './main.js',
     mode: 'production',
     optimization: {minimize: false},
     performance: false,
-    output: {path: inApp('webpack')},
+    output: {path: app.at('webpack')},
   });
   assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
-  fs.copyFileSync(inApp('index.html'), inApp('webpack/index.html'));
-  assert.deepEqual((await resultOf('/app/index.html', 'webpack')).result, ON_TEXEL);
-});
-
-test('Vite builds it', async () => {
-  await vite.build({
-    root: app,
-    base: '/app/',
-    logLevel: 'error',
-    build: {outDir: 'vite', minify: false},
-  });
-  assert.deepEqual((await resultOf('/app/index.html', 'vite')).result, ON_TEXEL);
+  fs.copyFileSync(app.at('index.html'), app.at('webpack/index.html'));
+  assert.deepEqual((await app.resultOf('webpack')).result, ON_TEXEL);
 });
 
 test("Vite's dev server serves it", async () => {
   const server = await vite.createServer({
-    root: app,
+    root: app.folder,
     logLevel: 'error',
     server: {host: '127.0.0.1'},
     optimizeDeps: {entries: 'index.html'},
   });
   try {
     await server.listen();
-    assert.deepEqual((await resultOf(server.resolvedUrls.local[0], '.')).result, ON_TEXEL);
+    const {result} = await app.resultOf('.', {url: server.resolvedUrls.local[0]});
+    assert.deepEqual(result, ON_TEXEL);
   } finally {
     await server.close();
   }
+});
+
+test("it exports each of stock's names, and none that would hide one of tfjs's", () => {
+  const texel = require('tfjs-backend-texel/webgl');
+  const stocks = Object.keys(require(STOCK));
+  assert.deepEqual(
+    stocks.filter((name) => !(name in texel)),
+    [],
+  );
+  const others = Object.keys(require('@tensorflow/tfjs')).filter((name) => !stocks.includes(name));
+  // The union declares its own `version`, which comes before those that it passes on.
+  assert.deepEqual(
+    others.filter((name) => name in texel),
+    ['version'],
+  );
+  assert.throws(
+    () => texel.gpgpu_util.createVertexBuffer(),
+    /no gpgpu_util.createVertexBuffer. Call/,
+  );
+});
+
+test("an alias puts it in stock's place in the union, with esbuild and with Vite", async () => {
+  const expected = {result: ON_TEXEL, warnings: ''};
+  assert.deepEqual(await app.resultOf(await bundle('union', {alias: AS_STOCK})), expected);
+  const alias = {[STOCK]: app.at('node_modules/tfjs-backend-texel/dist/webgl.js')};
+  assert.deepEqual(await buildWithVite('union', {resolve: {alias}}), expected);
+});
+
+test("npm's overrides put the drop-in package in stock's place, in the oldest tfjs", async () => {
+  const oldest = installApp('oldest', {
+    dependencies: {'@tensorflow/tfjs': '3.21.0'},
+    overrides: {[STOCK]: `file:${pack('dist/drop-in')}`},
+  });
+  const built = await bundle('union', {}, oldest);
+  assert.deepEqual(await oldest.resultOf(built), {result: ON_TEXEL, warnings: ''});
+  const code = "const tf = require('@tensorflow/tfjs'); tf.add(1, 2).arraySync() + tf.getBackend()";
+  assert.equal(oldest.run(process.execPath, ['--input-type=commonjs', '-p', code]), '3texel-cpu\n');
+});
+
+test("the official models' shaders give what they give on stock", async () => {
+  const {result: stock} = await app.resultOf(await bundle('official'));
+  const {result: texel} = await app.resultOf(await bundle('official', {alias: AS_STOCK}));
+  assert.deepEqual([stock.isTexel, texel.isTexel], [false, true]);
+  assert.deepEqual(new Set(stock.people), new Set([-1, 0, 1]));
+  assert.deepEqual(texel.people, stock.people);
+  for (const [name, tolerance] of [
+    ['smoothed', 1e-6],
+    ['pose', 0.05],
+  ]) {
+    const difference = Math.max(...stock[name].map((x, i) => Math.abs(x - texel[name][i])));
+    assert.ok(
+      stock[name].length > 30 && difference <= tolerance,
+      `${name} is off by ${difference}`,
+    );
+  }
+});
+
+test('the streaming entry fetches texel.wasm, from where Vite puts it or from setWasmUrl', async () => {
+  const expected = {name: 'texel', sum: 64 ** 3, hasStocksShim: false};
+  assert.deepEqual((await buildWithVite('streaming')).result, expected);
+  const built = await bundle('streaming', {define: {'globalThis.WASM_URL': '"/app/moved.wasm"'}});
+  fs.copyFileSync(require.resolve('tfjs-backend-texel/texel.wasm'), app.at(built, 'moved.wasm'));
+  assert.deepEqual((await app.resultOf(built)).result, expected);
 });

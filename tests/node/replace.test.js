@@ -20,9 +20,40 @@ for (const [order, scripts] of Object.entries({
   test(`Texel is 'webgl' when stock ${order}`, async () => {
     const {result, warnings} = await runPage(scripts, probe);
     assert.deepEqual(result, {name: 'webgl', isTexel: true, sum: 16777217});
-    assert.ok(warnings.length <= 1, warnings.join('\n'));
+    assert.deepEqual(warnings, []);
   });
 }
+
+for (const [order, scripts] of Object.entries({
+  before: [CORE, STOCK, TEXEL, REPLACE],
+  afterwards: [CORE, TEXEL, REPLACE, STOCK],
+})) {
+  test(`with stock loaded ${order}, its setWebGLContext and the app's kernels count`, async () => {
+    const {result} = await runPage(scripts, () => {
+      const gl = document.createElement('canvas').getContext('webgl2');
+      tf.setWebGLContext(2, gl);
+      const kernelFunc = ({inputs, backend}) => {
+        const sum = backend.makeTensorInfo([], 'float32', Float32Array.of(41));
+        const value = backend.bufferSync(sum).get() + backend.bufferSync(inputs.x).get();
+        backend.disposeIntermediateTensorInfo(sum);
+        return backend.makeTensorInfo([], 'float32', Float32Array.of(value));
+      };
+      tf.registerKernel({kernelName: 'Neg', backendName: 'webgl', kernelFunc});
+      const own = tf.neg(1).arraySync();
+      tf.unregisterKernel('Neg', 'webgl');
+      return [own, tf.neg(1).arraySync(), gl.isTexture(tf.ones([64]).dataToGPU().texture)];
+    });
+    assert.deepEqual(result, [42, -1, true]);
+  });
+}
+
+test('a context that stock made for itself is not shared', async () => {
+  const {result} = await runPage(
+    [CORE, STOCK, {content: 'stock = tf.backend()'}, TEXEL, REPLACE],
+    () => globalThis.stock.gpgpu.gl.isTexture(tf.ones([64]).dataToGPU().texture),
+  );
+  assert.equal(result, false);
+});
 
 test("tensors made on stock carry over, and a visit to 'cpu' keeps the backend", async () => {
   const {result} = await runPage(

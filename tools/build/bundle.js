@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import {root} from '../setup/shell.js';
-import {linkModule} from './module.js';
+import {dropInFiles} from './drop_in.js';
+import {bytesIn, linkModule} from './module.js';
 
 /** @type {Array<[esbuild.Format, string]>} */
 const FORMATS = [
@@ -37,25 +38,32 @@ const globalTf = {
 
 /**
  * Leaves a file alone if it would not change: a test or the demo may be reading it.
- * @param {esbuild.BuildOptions} options
+ * @param {string} name from the root of the checkout
+ * @param {string | Uint8Array} content
  */
-async function buildFile(options) {
-  const [{path: file, text}] = (await esbuild.build({...options, write: false})).outputFiles;
-  if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === text) return;
+function write(name, content) {
+  const file = path.resolve(root, name);
+  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(content))) return;
   fs.mkdirSync(path.dirname(file), {recursive: true});
-  fs.writeFileSync(file, text);
+  fs.writeFileSync(file, content);
+}
+
+/** @param {esbuild.BuildOptions} options */
+async function buildFile(options) {
+  const [output] = (await esbuild.build({...options, write: false})).outputFiles;
+  write(output.path, output.contents);
 }
 
 /** @param {string} folder where the module was built */
 export async function bundle(folder) {
-  const {version} = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+  const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
   /** @type {esbuild.BuildOptions} */
   const common = {
     absWorkingDir: root,
     entryPoints: ['js/index.ts'],
     bundle: true,
     target: 'es2020',
-    define: {PACKAGE_VERSION: JSON.stringify(version)},
+    define: {PACKAGE_VERSION: JSON.stringify(manifest.version)},
     logLevel: 'warning',
   };
   const module = linkModule(folder);
@@ -64,13 +72,19 @@ export async function bundle(folder) {
     ...FORMATS.flatMap(([format, ending]) => [
       buildFile({...library, format, outfile: `dist/index.${ending}`}),
       buildFile({
-        ...common,
+        ...library,
         format,
         entryPoints: ['js/webgl.ts'],
         plugins: [sharedIndex(ending)],
         outfile: `dist/webgl.${ending}`,
       }),
     ]),
+    buildFile({
+      ...library,
+      format: 'esm',
+      entryPoints: ['js/streaming.ts'],
+      outfile: 'dist/streaming.js',
+    }),
     buildFile({
       ...common,
       format: 'iife',
@@ -80,4 +94,6 @@ export async function bundle(folder) {
       outfile: 'dist/tf-backend-texel.min.js',
     }),
   ]);
+  write('dist/texel.wasm', bytesIn(folder));
+  for (const [name, text] of dropInFiles(manifest)) write(`dist/drop-in/${name}`, text);
 }

@@ -1,0 +1,23 @@
+import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
+
+import {mayHaveWebGL2} from './canvas.js';
+import {CpuBackend} from './cpu_backend.js';
+import {registerFlags} from './flags.js';
+import type {GpuBackend} from './gpu_backend.js';
+import {kernelConfigs} from './kernels.js';
+import {instantiateWith, withModule} from './module.js';
+import type {Instantiate} from './module.js';
+
+/** Registers `texel` and `texel-cpu`. Nothing is compiled until one of them starts. */
+export function registerBackends(instantiate: Instantiate, Backend: new () => GpuBackend): void {
+  instantiateWith(instantiate);
+  registerFlags();
+  // `texel` ranks between stock webgl and webgpu, and `texel-cpu` between cpu and wasm.
+  // tfjs logs a stack for each backend that fails, so `texel` comes last where it is sure to.
+  registerBackend('texel', () => withModule(() => new Backend()), mayHaveWebGL2() ? 2.5 : -1);
+  registerBackend('texel-cpu', () => withModule(() => new CpuBackend()), 1.5);
+  for (const config of kernelConfigs) {
+    registerKernel(config);
+    registerKernel({...config, backendName: 'texel-cpu'});
+  }
+}
