@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "host/loops.h"
 #include "host/loops/panels.h"
