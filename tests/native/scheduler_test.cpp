@@ -1,0 +1,260 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <random>
+
+#include "core/error.h"
+#include "engine/engine.h"
+#include "graph/elementwise.h"
+#include "graph/matmul.h"
+#include "graph/movement.h"
+#include "graph/reduction.h"
+#include "recording_device.h"
+#include "support.h"
+
+namespace texel::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+/// An engine on a recording device, which has passed its self-test.
+struct Rig {
+  DeviceLog log;
+  std::shared_ptr<Scheduler> scheduler = std::make_shared<Scheduler>(true);
+  Engine engine{scheduler};
+  Tensor weights = sample({32, 32});
+
+  Rig() {
+    // As for a large array, which stays in JavaScript.
+    weights.node->external = std::make_unique<Buffer>(std::exchange(weights.node->host, {}));
+    scheduler->options.profile = profileNamed("desktop");
+    // Far less than the host takes for `model`, and far more than for one small op.
+    scheduler->options.profile.roundTripTime = 5;
+    replaceDevice();
+    scheduler->device();
+    log.links = log.draws = log.uploads = 0;
+  }
+
+  void replaceDevice() { scheduler->setDevice(std::make_unique<RecordingDevice>(log)); }
+
+  /// Three passes or more, each with a program of its own.
+  [[nodiscard]] Tensor model() const {
+    const Tensor hidden = apply(Operator::Abs, {matmul(sample({64, 32}), weights)});
+    return sum(apply(Operator::Square, {matmul(apply(Operator::Sign, {hidden}), weights)}), {1});
+  }
+
+  /// Reads a tensor as `dataSync` does, and tells whether the host had it.
+  bool read(const Tensor& tensor) {
+    const NodeRef node = engine.startReading(tensor);
+    scheduler->download(node, Timing::Blocking)->finish([](int, auto) {});
+    return node->isOnHost();
+  }
+
+  void build() {
+    for (int turns = 0; scheduler->advance() >= 0; ++turns) REQUIRE(turns < 1000);
+  }
+};
+
+struct HostStart : Rig {
+  HostStart() { scheduler->setStartsOnHost(true); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Rig, "a steady frame links nothing, makes no texture and uploads only its input") {
+  for (int i = 0; i < 2; ++i) read(model());
+  const DeviceLog before = log;
+  read(model());
+  CHECK(log.draws - before.draws == before.draws / 2);
+  CHECK(log.links == before.links);
+  CHECK(log.texturesMade == before.texturesMade);
+  CHECK(log.uploads == before.uploads + 1);
+}
+
+TEST_CASE_METHOD(Rig, "a texture is free again after its last use") {
+  const auto texturesAfter = [&](int layers) {
+    Tensor y = sample({64, 32});
+    for (int i = 0; i < layers; ++i) y = matmul(y, weights);
+    read(y);
+    return log.texturesMade;
+  };
+  const int few = texturesAfter(5);
+  CHECK(texturesAfter(40) == few);
+}
+
+TEST_CASE_METHOD(Rig, "work that failed part of the way can be read again") {
+  const Tensor y = model();
+  log.drawsUntilRefusal = 1;
+  CHECK_THROWS_WITH(read(y), ContainsSubstring("refused"));
+  CHECK_FALSE(read(y));
+}
+
+TEST_CASE_METHOD(Rig, "a lost device takes its results with it, and the host's tensors go on") {
+  const Tensor y = model();
+  read(y);
+  scheduler->setDevice(nullptr);
+  CHECK(log.texturesAlive == 0);
+  CHECK_THROWS_WITH(read(model()), ContainsSubstring("context was lost"));
+  replaceDevice();
+  CHECK_THROWS_WITH(read(y), ContainsSubstring("context was lost"));
+  CHECK_FALSE(read(model()));
+}
+
+TEST_CASE_METHOD(Rig, "a program that never reads waits for the device now and then") {
+  for (int i = 0; log.drains == 0; ++i) {
+    REQUIRE(i < 100);
+    Tensor y = weights;
+    for (int j = 0; j < 400; ++j) y = apply(Operator::Abs, {y});
+    engine.start({&y, 1});
+  }
+}
+
+TEST_CASE_METHOD(HostStart, "the host answers until the programs are built, a few at a time") {
+  const Tensor first = model();
+  CHECK(read(first));
+  CHECK(valuesOf(first) == valuesOf(model()));
+  for (int left = 0; left >= 0;) {
+    const DeviceLog before = log;
+    left = scheduler->advance();
+    CHECK(log.links <= before.links + 1);
+    CHECK(log.trials <= before.trials + 1);
+    if (left >= 0) REQUIRE(read(model()));
+  }
+  CHECK(log.draws == 0);
+  const int links = log.links;
+  CHECK(log.trials == links);
+  CHECK_FALSE(read(model()));
+  CHECK(log.links == links);
+}
+
+TEST_CASE_METHOD(HostStart, "a frame on the host leaves no weights on the heap") {
+  CHECK(read(model()));
+  CHECK_FALSE(weights.node->host);
+  CHECK_FALSE(weights.node->hostCache);
+}
+
+TEST_CASE_METHOD(HostStart, "a program that never yields moves to the device by itself") {
+  // Drawing is free, so that every frame on the host is a loss.
+  Profile& profile = scheduler->options.profile;
+  profile.drawTime = 0;
+  profile.linkTime = 300;
+  profile.linkTimePerInstruction = 0;
+  int frames = 0;
+  while (read(model())) REQUIRE(++frames < 1000);
+  CHECK(frames > 0);
+}
+
+TEST_CASE_METHOD(HostStart, "work that is shorter than a round trip needs no program") {
+  for (int i = 0; i < 3; ++i) CHECK(read(apply(Operator::Abs, {weights})));
+  CHECK(scheduler->advance() == -1);
+  CHECK(log.links == 0);
+}
+
+TEST_CASE_METHOD(HostStart, "heavy work waits for its programs, even past a lost device") {
+  const Tensor heavy =
+      sum(matmul(iota({2048, 2048}) * scalar(1), full({2048, 2048}, 2, DType::Float32)), {1});
+  engine.startReading(heavy);
+  CHECK(scheduler->hasWaiting());
+  CHECK(log.links + log.draws == 0);
+  SECTION("to the end") {
+    build();
+    CHECK(heavy.node->isLeaf());
+  }
+  SECTION("with a loss") { replaceDevice(); }
+  CHECK_FALSE(scheduler->hasWaiting());
+  CHECK_FALSE(read(heavy));
+}
+
+TEST_CASE_METHOD(HostStart, "heavy work that is dropped unread has its programs built") {
+  CHECK(engine.release(engine.hold(model())));
+  engine.settleDropped();
+  build();
+  const int links = log.links;
+  CHECK_FALSE(read(model()));
+  CHECK(log.links == links);
+}
+
+TEST_CASE_METHOD(HostStart, "a rehearsal builds programs, and computes nothing") {
+  const Tensor y = model();
+  scheduler->beginRehearsal();
+  engine.startReading(y);
+  const int programs = scheduler->endRehearsal();
+  build();
+  CHECK(log.links == programs);
+  CHECK(log.draws == 0);
+  CHECK_FALSE(y.node->isLeaf());
+  CHECK_FALSE(read(model()));
+  CHECK(log.links == programs);
+}
+
+TEST_CASE_METHOD(HostStart, "a device that fails its test leaves all to the host") {
+  log.readsZeros = true;
+  replaceDevice();
+  build();
+  CHECK_THAT(scheduler->failure(), ContainsSubstring("wrong results"));
+  scheduler->setStartsOnHost(false);
+  CHECK(read(model()));
+}
+
+TEST_CASE_METHOD(HostStart, "events in any order leave every tensor readable, or lost") {
+  std::mt19937 random(GENERATE(range(0, 60)));
+  const auto below = [&](std::size_t limit) { return static_cast<int>(random() % limit); };
+  // Each kind of place then gets a share of the jobs.
+  scheduler->options.profile.linkTime = static_cast<float>(1 << below(8));
+  scheduler->options.profile.linkTimePerInstruction = 0;
+  scheduler->keepsHostCopies = below(2) == 0;
+  std::vector<int> handles;
+  bool hasLost = false;
+  const auto any = [&] {
+    return below(5) == 0 || handles.empty() ? sample({32, 32})
+                                            : engine.tensorOf(handles[below(handles.size())]);
+  };
+  const auto hold = [&](const Tensor& tensor) { handles.push_back(engine.hold(tensor)); };
+  const auto release = [&] {
+    if (handles.empty()) return;
+    std::swap(handles[below(handles.size())], handles.back());
+    engine.release(handles.back());
+    handles.pop_back();
+  };
+  const std::vector<std::function<void()>> common{
+      [&] { hold(matmul(any(), weights)); },
+      [&] { hold(any() + any()); },
+      [&] { hold(apply(Operator::Abs, {any()})); },
+      [&] { hold(transpose(any(), {1, 0})); },
+      release,
+      release,
+      [&] { engine.flush(); },
+      [&] { engine.start(std::array{any()}); },
+      [&] { scheduler->advance(); },
+  };
+  const std::vector<std::function<void()>> rare{
+      [&] { read(any()); },
+      [&] { engine.startReading(any()); },
+      [&] { engine.toHost(any()); },
+      [&] { engine.prefersHost(any()); },
+      [&] { scheduler->setStartsOnHost(below(3) > 0); },
+      [&] {
+        scheduler->isRehearsing() ? void(scheduler->endRehearsal()) : scheduler->beginRehearsal();
+      },
+      [&] {
+        if (below(3) > 0) return;
+        hasLost = true;
+        replaceDevice();
+      },
+  };
+  const auto attempt = [&](const std::function<void()>& event) {
+    try {
+      event();
+    } catch (const Error& error) {
+      CHECK(hasLost);
+      CHECK_THAT(error.what(), ContainsSubstring("context was lost"));
+    }
+  };
+  for (int i = 0; i < 120; ++i) {
+    const auto& events = below(5) == 0 ? rare : common;
+    attempt(events[below(events.size())]);
+  }
+  for (const int handle : handles) attempt([&] { read(engine.tensorOf(handle)); });
+}
+
+}  // namespace texel::test
