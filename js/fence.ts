@@ -14,6 +14,20 @@ function nextTask(): Promise<void> {
   return new Promise((resolve) => waiting.push(resolve));
 }
 
+/** One frame of a 60 Hz display. */
+const TURN_MS = 16;
+let lastTurn = 0;
+
+/**
+ * Lets the page have a turn, unless it has just had one. A loop that awaits only what the host
+ * computes would otherwise freeze it, and never see a fence pass.
+ */
+export async function shareThread(): Promise<void> {
+  if (performance.now() - lastTurn < TURN_MS) return;
+  await nextTask();
+  lastTurn = performance.now();
+}
+
 export function requireAlive(gl: WebGL2RenderingContext, isSameContext = true): void {
   if (gl.isContextLost() || !isSameContext) throw new Error('Texel: the WebGL context was lost');
 }

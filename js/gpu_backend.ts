@@ -14,7 +14,7 @@ import {checked} from './bindings.js';
 import type {ContextSource} from './canvas.js';
 import {Context} from './context.js';
 import {EngineBackend} from './engine_backend.js';
-import {requireAlive} from './fence.js';
+import {requireAlive, shareThread} from './fence.js';
 import {flag} from './flags.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
 import {timeOnGpu} from './timing.js';
@@ -65,7 +65,7 @@ export class GpuBackend extends EngineBackend {
       if (isFromDevice) {
         await context.fence();
         requireAlive(gl, generation === context.generation);
-      }
+      } else await shareThread();
       context.makeCurrent();
       return this.finishReading(entry, reading, isFromDevice);
     } finally {

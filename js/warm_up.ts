@@ -3,6 +3,7 @@ import type {Tensor} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import {GpuBackend} from './gpu_backend.js';
+import {intercept} from './intercept.js';
 import {runAndFlush} from './run_and_flush.js';
 
 /** Gets the number of programs that are ready, and the number of all. */
@@ -12,15 +13,15 @@ export type Progress = (done: number, total: number) => void;
 function watchVariables(backend: GpuBackend): () => void {
   const older = new Set(Object.values(engine().registeredVariables));
   const originals = new Map<Variable, Tensor>();
-  const {assign} = Variable.prototype;
-  Variable.prototype.assign = function (this: Variable, value: Tensor): void {
+  const stop = intercept(Variable.prototype, 'assign', (proceed, [value], variable) => {
     // A model that is loaded meanwhile has to keep its weights.
-    const isLoading = !older.has(this) && backend.entryOf(value.dataId).handle === 0;
-    if (!isLoading && !originals.has(this)) originals.set(this, keep(clone(this)));
-    assign.call(this, value);
-  };
+    const isLoading =
+      !older.has(variable) && backend.entryOf((value as Tensor).dataId).handle === 0;
+    if (!isLoading && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
+    proceed();
+  });
   return () => {
-    Variable.prototype.assign = assign;
+    stop();
     for (const [variable, original] of originals) {
       if (!variable.isDisposed) variable.assign(original);
       original.dispose();

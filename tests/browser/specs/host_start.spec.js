@@ -112,6 +112,21 @@ describeOn('starting on the host', 'texel', {TEXEL_HOST_START: true}, () => {
     expectValues(last, first, CLOSE);
   });
 
+  it('gives the page its turns in a loop that only awaits data()', async () => {
+    const x = random([1000]);
+    let turns = 0;
+    const timer = setInterval(() => turns++, 1);
+    const {draws} = await countsOf(async () => {
+      for (let i = 0; turns < 3 && i < 100_000; i++) {
+        const y = tf.neg(x);
+        await y.data();
+        y.dispose();
+      }
+    });
+    clearInterval(timer);
+    expect([draws, turns >= 3]).toEqual([0, true]);
+  });
+
   it('leaves heavy work to the GPU, and does not block for it in data()', async () => {
     const y = tf.sum(tf.add(tf.range(0, 4096), tf.ones([2048, 1])), 0);
     const asked = spyOn(gl, 'getProgramParameter').and.callThrough().calls;
