@@ -80,8 +80,12 @@ bool Job::followsDevice() const {
   });
 }
 
-bool Job::needsDownload() const {
-  return anyNode(true, [](const Node& node) { return !node.isOnHost(); });
+int Job::downloads() const {
+  int count = 0;
+  for (int index = 0; index < subgraph_.size(); ++index) {
+    if (subgraph_.isReady(index) && !subgraph_[index].isOnHost()) ++count;
+  }
+  return count;
 }
 
 bool Job::exports() const {
@@ -93,12 +97,19 @@ bool Job::overlapsEarlierJob() const {
          anyNode(false, [](const Node& node) { return node.wasFusedAway; });
 }
 
-int Job::largestResult() const {
-  int largest = 0;
+std::int64_t Job::elementsOnHeap() const {
+  std::int64_t lasting = 0;
+  std::int64_t largestPassing = 0;
   for (int index = 0; index < subgraph_.size(); ++index) {
-    if (!subgraph_.isReady(index)) largest = std::max(largest, subgraph_[index].size);
+    const Node& node = subgraph_[index];
+    if (subgraph_.isReady(index) ? !node.isOnHost() : stored_[index]) {
+      lasting += node.size;
+    } else if (!subgraph_.isReady(index)) {
+      largestPassing = std::max<std::int64_t>(largestPassing, node.size);
+    }
   }
-  return largest;
+  // A layer's input and its output.
+  return lasting + 2 * largestPassing;
 }
 
 void Job::makePlan(plan::PlanCache& plans, const plan::Options& options) {

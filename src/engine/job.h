@@ -25,14 +25,14 @@ class Job {
   [[nodiscard]] int size() const { return size_; }
   /// Whether some input is on a device, or would be if the device had done all earlier work.
   [[nodiscard]] bool followsDevice() const;
-  /// Whether some input is only on a device.
-  [[nodiscard]] bool needsDownload() const;
+  /// The inputs that are only on a device.
+  [[nodiscard]] int downloads() const;
   /// Whether it draws into a canvas or an app's texture.
   [[nodiscard]] bool exports() const;
   /// Whether it has a node that an earlier job covered and left uncomputed.
   [[nodiscard]] bool overlapsEarlierJob() const;
-  /// The elements of the largest node that it computes.
-  [[nodiscard]] int largestResult() const;
+  /// About how many elements the heap would hold at once, if the host did it.
+  [[nodiscard]] std::int64_t elementsOnHeap() const;
 
   void makePlan(plan::PlanCache& plans, const plan::Options& options);
   /// None before `makePlan`.

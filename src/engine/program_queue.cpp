@@ -50,7 +50,8 @@ void ProgramQueue::startLinking(double microseconds) {
     if (entry.stage != Stage::Queued) continue;
     entry.step->program->startLinking();
     entry.stage = Stage::Linking;
-    if ((microseconds -= entry.microseconds) <= 0) return;
+    microseconds -= entry.microseconds;
+    if (microseconds <= 0) return;
   }
 }
 
@@ -68,7 +69,8 @@ void ProgramQueue::drawLinked(Device& device, double microseconds, bool waits) {
     entry.stage = Stage::Drawn;
     if (entry.step->program->isReadyFor(entry.format)) continue;
     drawTrial(*entry.plan, *entry.step, device);
-    if ((microseconds -= entry.microseconds) <= 0) return;
+    microseconds -= entry.microseconds;
+    if (microseconds <= 0) return;
   }
 }
 

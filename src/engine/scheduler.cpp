@@ -12,8 +12,9 @@ namespace {
 /// The bounds on what a program that never reads, or never yields, may pile up.
 constexpr int maxNodesWithoutWait = 16384;
 constexpr std::size_t maxWaitingJobs = 32;
-/// The heap never shrinks, so the host takes none of the device's work with a result of 32 MiB.
-constexpr int maxStandInSize = (1 << 23) - 1;
+/// The heap never shrinks, so the host takes none of the device's work that would fill 64 MiB of
+/// it.
+constexpr int tooManyElementsOnHeap = 1 << 24;
 
 double microsecondsOf(const plan::Plan& plan, const Profile& profile) {
   return static_cast<double>(plan.steps.size()) * profile.drawTime;
@@ -93,11 +94,10 @@ Place Scheduler::placeOf(Job& job) {
 
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.
-  const double loss = processor_->hostMicroseconds + hostTime() +
-                      (job.needsDownload() ? roundTrip : 0) -
+  const double loss = processor_->hostMicroseconds + hostTime() + job.downloads() * roundTrip -
                       microsecondsOf(*job.plan(), options.profile);
   const bool suitsHost =
-      loss < processor_->queue.microseconds() && job.largestResult() <= maxStandInSize;
+      loss < processor_->queue.microseconds() && job.elementsOnHeap() < tooManyElementsOnHeap;
   return suitsHost ? Place::HostForNow : Place::Waiting;
 }
 
@@ -152,7 +152,7 @@ bool Scheduler::run(Job job, bool mayWait) {
 }
 
 void Scheduler::runOnHost(Job& job, bool isForNow) {
-  if (job.needsDownload()) job.downloadInputs(device());
+  if (job.downloads() > 0) job.downloadInputs(device());
   if (isForNow) {
     const double microseconds = host::estimateMicroseconds(job.subgraph());
     processor_->hostMicroseconds += microseconds;

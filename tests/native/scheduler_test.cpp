@@ -165,6 +165,13 @@ TEST_CASE_METHOD(HostStart, "heavy work waits for its programs, even past a lost
   CHECK_FALSE(read(heavy));
 }
 
+TEST_CASE_METHOD(HostStart, "results that would fill the heap together wait for the device") {
+  scheduler->options.profile.linkTime = 1e9;
+  for (int i = 0; i < 16; ++i) engine.hold(apply(Operator::Abs, {iota({1 << 20})}));
+  engine.flush();
+  CHECK(scheduler->hasWaiting());
+}
+
 TEST_CASE_METHOD(HostStart, "heavy work that is dropped unread has its programs built") {
   CHECK(engine.release(engine.hold(model())));
   engine.settleDropped();
