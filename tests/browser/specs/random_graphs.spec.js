@@ -20,6 +20,16 @@ function withReads(seed, inputs) {
   );
 }
 
+/** The host and the GPU each get results of the other's as inputs. */
+function changingSides(seed, inputs) {
+  const next = generator(seed + 2);
+  return runRandomGraph(seed, inputs, (values) => {
+    if (next() > 0.4) return;
+    tf.env().set('TEXEL_HOST_START', next() < 0.6);
+    tf.backend().flush(values.at(-1));
+  });
+}
+
 function captured(seed, inputs) {
   const program = capture((given) => runRandomGraph(seed, given));
   const results = program(inputs);
@@ -32,6 +42,7 @@ const WAYS = [
   ['fused', 'texel', ON_GPU, direct],
   ['unfused', 'texel', {...ON_GPU, TEXEL_FUSE: false}, direct],
   ['read on the way', 'texel', {TEXEL_HOST_THRESHOLD: 40}, withReads],
+  ['changing sides', 'texel', {TEXEL_HOST_THRESHOLD: 1}, changingSides],
   [
     'captured',
     'texel',
