@@ -47,12 +47,25 @@ if(EMSCRIPTEN)
   target_compile_options(texel_host PRIVATE -O3 -fno-unroll-loops -Wno-pass-failed)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
-  add_executable(texel ${module_sources})
+  set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
+  # See src/bindings/relaxed_tiles.cpp.
+  add_custom_command(
+    OUTPUT embedded_tiles.cpp
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
+            -Wno-version-check -I${PROJECT_SOURCE_DIR}/src -o relaxed_tiles.wasm
+            ${PROJECT_SOURCE_DIR}/src/host/loops/wide_tiles.cpp
+    COMMAND ${CMAKE_COMMAND} -DINPUT=relaxed_tiles.wasm -DOUTPUT=embedded_tiles.cpp
+            -P ${PROJECT_SOURCE_DIR}/tools/embed-relaxed-tiles.cmake
+    DEPENDS src/host/loops/wide_tiles.cpp src/host/loops/tiles.h src/host/loops/simd.h
+            tools/embed-relaxed-tiles.cmake
+    COMMENT "Embedding the products' loop for relaxed SIMD")
+  add_executable(texel ${module_sources} embedded_tiles.cpp)
   target_link_libraries(texel PRIVATE texel_core texel_host embind)
   target_precompile_headers(texel REUSE_FROM texel_core)
-  set_target_properties(texel PROPERTIES LINK_DEPENDS ${object_ids})
+  set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
   target_link_options(texel PRIVATE
     -Os -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
+    --js-library=${side_module} -sALLOW_TABLE_GROWTH
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds
     -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_TRACK_ERRORS=0 -sGL_ENABLE_GET_PROC_ADDRESS=0
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0

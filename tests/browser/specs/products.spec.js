@@ -1,5 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
-import {describeOnAllPaths, describeOnBoth} from '../harness/backends.js';
+import {describeOn, describeOnAllPaths, describeOnBoth} from '../harness/backends.js';
 import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
 
 describeOnAllPaths('matMul', () => {
@@ -131,6 +131,19 @@ describeOnAllPaths('windows', () => {
     const x = tensorOf([1, 1, 8, 5], (i) => (i === 0 ? Infinity : 1));
     const y = await tf.conv2d(x, tf.ones([1, 3, 5, 1]), 1, 'same').data();
     expectValues(y, [Infinity, Infinity, 15, 15, 15, 15, 15, 10]);
+  });
+});
+
+describeOn('products on texel-cpu', 'texel-cpu', {}, () => {
+  it('fuse their multiply-adds, since this browser has relaxed SIMD', () => {
+    // The square needs 25 bits, so its last one survives only if it is not rounded before the sum.
+    const near = 1 + 2 ** -12;
+    const a = tf.tile([[1, near]], [4, 1]);
+    const b = tf.tile([[-(1 + 2 ** -11)], [near]], [1, 8]);
+    expectValues(tf.matMul(a, b).dataSync(), Array(32).fill(2 ** -24), {
+      relative: 1e-6,
+      absolute: 0,
+    });
   });
 });
 

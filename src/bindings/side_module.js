@@ -1,0 +1,12 @@
+// Starts a small module on this one's memory, and gives a pointer to its function `entry`;
+// null if this engine lacks some instruction in it.
+addToLibrary({
+  linkSideModule__deps: ['$wasmTable'],
+  linkSideModule: (address, size) => {
+    const bytes = HEAPU8.subarray(address, address + size);
+    if (!WebAssembly.validate(bytes)) return 0;
+    const module = new WebAssembly.Module(bytes);
+    const {exports} = new WebAssembly.Instance(module, {env: {memory: wasmMemory}});
+    return wasmTable.grow(1, exports.entry);
+  },
+});
