@@ -1,30 +1,60 @@
+// The times are nanoseconds on a 2.8 GHz Xeon, in V8. The product's was timed alone, and the others
+// beside it. They are right to within a factor of about two, which is less than processors differ.
+#include <algorithm>
+#include <cmath>
+
 #include "host/evaluate.h"
 
 namespace texel::host {
 namespace {
 
-// Nanoseconds.
-constexpr double perNode = 300;
-constexpr double perMultiplyAdd = 0.08;
-constexpr double perTap = 0.25;
-constexpr double perElement = 0.5;
+constexpr double perNode = 500;
+/// Between 0.043 with relaxed SIMD and 0.072 without.
+constexpr double perMultiplyAdd = 0.06;
+/// To bring a weight onto the heap and pack it.
+constexpr double perWeight = 1;
 
-double tapsOf(const Window& window) { return 1.0 * window.y.taps * window.x.taps; }
+double perElementOf(Operator op) {
+  using enum Operator;
+  constexpr Operator exponentials[] = {Elu, Erf, Exp, Expm1, Selu, Sigmoid, Tanh};
+  constexpr Operator libraryCalls[] = {Acos,  Acosh, Asin, Asinh, Atan,     Atan2,
+                                       Atanh, Cos,   Cosh, Hypot, Log,      Log1p,
+                                       Mod,   Pow,   Sin,  Sinh,  Softplus, Tan};
+  if (std::ranges::find(libraryCalls, op) != std::end(libraryCalls)) return 10;
+  return std::ranges::find(exponentials, op) != std::end(exponentials) ? 3 : 0.2;
+}
+
+double tapsOf(const Window& window) {
+  return 1.0 * window.outputPixels() * window.y.taps * window.x.taps * window.channels;
+}
 
 double nanosecondsOf(const Node& node) {
   const double size = node.size;
-  if (const auto* product = node.as<MatMul>()) return size * product->depth * perMultiplyAdd;
+  if (const auto* elementwise = node.as<Elementwise>()) return size * perElementOf(elementwise->op);
+  if (node.inputs.empty()) return size;
+  const double inputSize = node.inputs[0]->size;
+  const double weights = node.inputs.back()->size * perWeight;
+  // A broadcast is laid out once.
+  if (node.as<View>()) return std::min(size, inputSize);
+  if (node.as<Gather>()) return size;
+  if (const auto* product = node.as<MatMul>()) {
+    return size * product->depth * perMultiplyAdd + weights;
+  }
   if (const auto* dense = node.as<Convolution>()) {
-    return size * tapsOf(dense->window) * dense->window.channels * perMultiplyAdd;
+    return tapsOf(dense->window) * dense->outputChannels * perMultiplyAdd + weights;
   }
   if (const auto* gradient = node.as<FilterGradient>()) {
-    return size * gradient->window.outputPixels() * perMultiplyAdd;
+    return size * gradient->window.outputPixels() * 0.1;
   }
-  if (const auto* depthwise = node.as<Depthwise>())
-    return size * tapsOf(depthwise->window) * perTap;
-  double elements = size;
-  for (const NodeRef& input : node.inputs) elements = std::max<double>(elements, input->size);
-  return elements * perElement;
+  if (const auto* depthwise = node.as<Depthwise>()) return tapsOf(depthwise->window) * 0.16;
+  if (const auto* pool = node.as<Pool>()) return tapsOf(pool->window) * 0.16;
+  if (const auto* peak = node.as<Peak>()) return tapsOf(peak->window) * 0.75;
+  if (const auto* spread = node.as<Spread>()) return tapsOf(spread->window) * 0.75;
+  if (const auto* search = node.as<Search>()) return size * std::log2(search->length + 1) * 3;
+  if (const auto* topK = node.as<TopK>()) return inputSize * 3 + size * std::log2(topK->k) * 3;
+  if (node.as<Resize>()) return size * 3;
+  if (node.as<Warp>() || node.as<Fourier>()) return size * 8;
+  return std::max(size, inputSize) * (node.as<Reduce>() || node.as<Concat>() ? 0.7 : 2.5);
 }
 
 }  // namespace

@@ -28,6 +28,43 @@ TEST_CASE("matmul is the sum of products, at sizes that fill no tile") {
   }
 }
 
+TEST_CASE("matmul is right where its matrix is cut into pieces, and for integers") {
+  for (const DType dtype : {DType::Float32, DType::Int32}) {
+    for (const Shape& sides : {Shape{66, 900, 43}, Shape{1, 900, 43}, Shape{6, 21, 3}}) {
+      const Tensor a = sample({2, sides[0], sides[1]}, dtype);
+      const Tensor b = sample({2, sides[1], sides[2]}, dtype);
+      // Whole numbers add up exactly, so sums along the rows may be taken before or after.
+      CHECK(valuesOf(sum(matmul(a, b), {1})) ==
+            valuesOf(sum(moveAxis(sum(a, {1}), 1, 2) * b, {1})));
+    }
+  }
+}
+
+TEST_CASE("convolutions are their definitions, at every edge and for any number of channels") {
+  const Slide y{3, 2, 2, 2, 1, 1};
+  for (const Slide& x : {Slide{11, 11, 3, 1, 1, 1}, Slide{13, 7, 5, 2, 1, 2},
+                         Slide{9, 9, 3, 1, 2, 2}, Slide{2, 8, 4, 1, 1, 5}}) {
+    for (const int channels : {2, 5, 9, 18}) {
+      const Tensor images = sample({2, y.input, x.input, channels});
+      const Tensor filter = sample({y.taps, x.taps, channels, 1});
+      const Tensor padded = pad(pad(images, 1, y.padding, 9), 2, x.padding, 9);
+      const Tensor scales = sample({channels});
+      Tensor expected = scalar(0);
+      for (int tapY = 0; tapY < y.taps; ++tapY) {
+        for (int tapX = 0; tapX < x.taps; ++tapX) {
+          const Tensor rows = slice(padded, 1, tapY * y.dilation, y.output, y.stride);
+          expected =
+              expected + slice(rows, 2, tapX * x.dilation, x.output, x.stride) *
+                             reshape(slice(slice(filter, 0, tapY, 1), 1, tapX, 1), {channels});
+        }
+      }
+      CHECK(valuesOf(convolveDepthwise(images, filter, y, x)) == valuesOf(expected));
+      CHECK(valuesOf(convolve(images, filter * scales, y, x)) ==
+            valuesOf(sum(expected, {3}) * scales));
+    }
+  }
+}
+
 TEST_CASE("windows leave out the taps that fall outside") {
   const Tensor images = floats({1, 2, 3, 4}, {1, 1, 4, 1});
   const Slide y{1, 1, 1};

@@ -1,7 +1,6 @@
 // Sums run over a batch of windows at a time, so that a block of the result stays in registers
 // while the images and dy stay in the cache. That also keeps long sums from losing digits.
 #include <algorithm>
-#include <cstring>
 
 #include "host/loops.h"
 #include "host/loops/simd.h"
@@ -47,21 +46,23 @@ struct TapSum {
 /// Adds to `Rows` channels by `Count` lanes or vectors of lanes.
 template <typename Lanes, int Rows, int Count>
 void addBlock(const TapSum& sum, int channel, int column) {
+  constexpr int lanes = sizeof(Lanes) / sizeof(float);
   Lanes block[Rows][Count] = {};
   for (const Term& term : sum.terms) {
     const float* inputs = sum.images + term.pixel * sum.channels + channel;
-    Lanes dy[Count];
-    std::memcpy(dy, sum.dy + term.window * sum.columns + column, sizeof dy);
+    const float* dy = sum.dy + term.window * sum.columns + column;
+    TEXEL_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      for (int j = 0; j < Count; ++j) block[i][j] += dy[j] * inputs[i];
+      TEXEL_UNROLL
+      for (int j = 0; j < Count; ++j) block[i][j] += load<Lanes>(dy + lanes * j) * inputs[i];
     }
   }
+  TEXEL_UNROLL
   for (int i = 0; i < Rows; ++i) {
     float* out = sum.out + (channel + i) * sum.columns + column;
-    Lanes totals[Count];
-    std::memcpy(totals, out, sizeof totals);
-    for (int j = 0; j < Count; ++j) totals[j] += block[i][j];
-    std::memcpy(out, totals, sizeof totals);
+    TEXEL_UNROLL
+    for (int j = 0; j < Count; ++j)
+      store(out + lanes * j, load<Lanes>(out + lanes * j) + block[i][j]);
   }
 }
 
@@ -82,12 +83,15 @@ void addByChannel(const TapSum& sum, const int* winners, std::span<float> partia
     const float* dy = sum.dy + window * sum.channels;
     if (winners) {
       const int* winner = winners + window * sum.channels;
+      TEXEL_VECTORIZE
       for (int c = 0; c < sum.channels; ++c) partial[c] += winner[c] == pixel ? dy[c] : 0;
     } else {
       const float* inputs = sum.images + pixel * sum.channels;
+      TEXEL_VECTORIZE
       for (int c = 0; c < sum.channels; ++c) partial[c] += inputs[c] * dy[c];
     }
   }
+  TEXEL_VECTORIZE
   for (int c = 0; c < sum.channels; ++c) sum.out[c] += partial[c];
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <numbers>
 
 #include "core/dtype.h"
 #include "host/loops/exponential.h"
@@ -114,7 +115,17 @@ inline float Exp(float x) { return splitExp(x).value(); }
 inline float Expm1(float x) { return splitExp(x).valueLessOne(); }
 inline float Log(float x) { return std::log(x); }
 inline float Log1p(float x) { return std::log1p(x); }
-inline float Erf(float x) { return std::erf(x); }
+/// The polynomials are those of glsl/library/exponential.glsl. The second is log2(1 - erf(x)).
+inline float Erf(float x) {
+  const float square = x * x;
+  float near = -0.0267113112F + square * (0.00491755223F - square * 0.000563142588F);
+  near = x * (1.12837911F + square * (-0.37612325F + square * (0.112801798F + square * near)));
+  const float a = std::abs(x) > 4 ? 4 : std::abs(x);
+  float far = -0.127871826F + a * (0.0213202257F - a * 0.00165969494F);
+  far = -0.0038545162F + a * (-1.61212277F + a * (-0.944228292F + a * far));
+  far = std::copysign(1 - Exp(far * std::numbers::ln2_v<float>), x);
+  return a < 1 ? near : far;
+}
 
 inline float Sin(float x) { return std::sin(x); }
 inline float Cos(float x) { return std::cos(x); }

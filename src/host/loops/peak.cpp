@@ -3,38 +3,57 @@
 
 #include "host/loops.h"
 #include "host/loops/operators.h"
+#include "host/loops/simd.h"
 #include "host/loops/taps.h"
 
 namespace texel::host {
 namespace {
 
 template <typename Element>
+void keepGreater(const Element* values, const Word* labels, int count, Element* best,
+                 Word* bestLabels) {
+  TEXEL_VECTORIZE
+  for (int c = 0; c < count; ++c) {
+    const Element value = values[c];
+    const Element old = best[c];
+    const Word label = labels[c];
+    // A mask, since the compiler would make a choice into a branch around the stores.
+    const Word wins = -static_cast<Word>(value >= old) & ~(label >> 31);
+    best[c] = std::bit_cast<Element>((std::bit_cast<Word>(value) & wins) |
+                                     (std::bit_cast<Word>(old) & ~wins));
+    bestLabels[c] = (label & wins) | (bestLabels[c] & ~wins);
+  }
+}
+
+template <typename Element>
 void findPeaks(const Peak& peak, const Operands& operands) {
   const int channels = peak.window.channels;
-  const auto lowest = std::bit_cast<Element>(toWord(-INFINITY, operands.inputs[0].dtype()));
-  const bool isBool = operands.inputs[0].dtype() == DType::Bool;
-  std::vector<Element> best(channels);
+  const DType dtype = operands.inputs[0].dtype();
+  const Word lowest = dtype == DType::Bool ? 0 : toWord(-INFINITY, dtype);
+  const Element* images = operands.input<Element>(0).data();
+  const Buffer scratch(3 * channels);
+  Element* best = scratch.as<Element>().data();
+  Element* sums = best + channels;
+  Word* pixels = &scratch.as()[2 * channels];
   forEachWindow(peak.window, [&](int offset, std::span<const Tap> taps) {
-    const std::span<Word> out = operands.output().subspan(offset, channels);
-    std::ranges::fill(best, isBool ? 0 : lowest);
-    std::ranges::fill(out, -1);
+    Word* out = &operands.words[offset];
+    fillWords(lowest, channels, scratch.as().data());
+    fillWords(-1, channels, out);
     // Of equal values the one met last stays, so the first wins if the walk goes backwards.
     for (std::size_t i = 0; i < taps.size(); ++i) {
       const Tap& tap = taps[peak.tie == Tie::Last ? i : taps.size() - 1 - i];
-      const int pixel = tap.image / channels;
-      for (int c = 0; c < channels; ++c) {
-        Element value = operands.input<Element>(0)[tap.image + c];
-        if (peak.addsFilter) value = op::Add(value, operands.input<Element>(1)[tap.filter + c]);
-        const Word label =
-            peak.result == Peak::Result::Label ? operands.input(1)[tap.image + c] : pixel;
-        const bool wins = value >= best[c] && label >= 0;
-        best[c] = wins ? value : best[c];
-        out[c] = wins ? label : out[c];
+      const Element* values = images + tap.image;
+      if (peak.addsFilter) {
+        const Element* filter = &operands.input<Element>(1)[tap.filter];
+        TEXEL_VECTORIZE
+        for (int c = 0; c < channels; ++c) sums[c] = op::Add(values[c], filter[c]);
+        values = sums;
       }
+      const bool hasLabels = peak.result == Peak::Result::Label;
+      if (!hasLabels) fillWords(tap.image / channels, channels, pixels);
+      keepGreater(values, hasLabels ? &operands.input(1)[tap.image] : pixels, channels, best, out);
     }
-    if (peak.result == Peak::Result::Value) {
-      std::ranges::copy(best, &operands.output<Element>()[offset]);
-    }
+    if (peak.result == Peak::Result::Value) copyWords(scratch.as().data(), channels, out);
   });
 }
 

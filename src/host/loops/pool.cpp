@@ -1,47 +1,56 @@
 #include <algorithm>
+#include <cmath>
 
 #include "host/loops.h"
-#include "host/loops/operators.h"
 #include "host/loops/simd.h"
 #include "host/loops/taps.h"
 
 namespace texel::host {
 namespace {
 
-template <typename Element, auto Combine, bool Divides>
-void pool(const Window& window, const Operands& operands, Word identity) {
+/// Takes one element at a time, or a vector of them.
+template <typename Lanes, Pool::Kind Kind>
+void pool(const Window& window, const Operands& operands, Lanes identity) {
+  constexpr int lanes = sizeof(Lanes) / sizeof(Word);
   const int channels = window.channels;
   const int step = std::min(window.x.stride, window.x.input) * channels;
-  const Element* images = operands.input<Element>(0).data();
-  forEachStrip(window, ceilDivide(blockSize, channels), [&](const Strip& strip) {
-    const int size = strip.count * channels;
-    Element* totals = &operands.output<Element>()[strip.offset];
-    fillWords(identity, size, &operands.words[strip.offset]);
-    for (const Tap& tap : strip.taps) {
-      for (int i = 0; i < strip.count; ++i) {
-        const Element* in = images + tap.image + i * step;
-        Element* out = totals + i * channels;
-        TEXEL_VECTORIZE
-        for (int c = 0; c < channels; ++c) out[c] = Combine(out[c], in[c]);
+  const Word* images = operands.input(0).data();
+  forEachStrip(window, ceilDivide(blockSize, channels), [=, &operands](const Strip& strip) {
+    const auto [offset, count, taps] = strip;
+    Word* out = &operands.words[offset];
+    for (int i = 0; i < count; ++i, out += channels) {
+      for (int next = 0; next < channels; next += lanes) {
+        const int channel = std::min(next, channels - lanes);
+        Lanes total = identity;
+        TEXEL_AS_WRITTEN
+        for (const Tap& tap : taps) {
+          const auto x = load<Lanes>(images + i * step + channel + tap.image);
+          total = Kind == Pool::Kind::Average ? total + x : (total < x ? x : total);
+        }
+        if constexpr (Kind == Pool::Kind::Average) {
+          total /= static_cast<float>(std::max<std::size_t>(taps.size(), 1));
+        }
+        store(out + channel, total);
       }
     }
-    const auto count = static_cast<Element>(std::max<std::size_t>(strip.taps.size(), 1));
-    for (int i = 0; Divides && i < size; ++i) totals[i] /= count;
-    operands.finishUpTo(strip.offset + size);
+    operands.finishUpTo(offset + count * channels);
   });
+}
+
+template <Pool::Kind Kind>
+void poolFloats(const Window& window, const Operands& operands, float identity) {
+  if (window.channels < 4) return pool<float, Kind>(window, operands, identity);
+  pool<Floats, Kind>(window, operands, Floats{} + identity);
 }
 
 }  // namespace
 
 void run(const Pool& primitive, const Operands& operands) {
-  if (primitive.kind == Pool::Kind::Average) {
-    return pool<float, op::Add<float>, true>(primitive.window, operands, 0);
-  }
-  const Word lowest = operands.dtype == DType::Bool ? 0 : toWord(-INFINITY, operands.dtype);
-  withElementType(operands.dtype, [&]<typename Element>(Element) {
-    pool<Element, [](Element maximum, Element x) { return maximum < x ? x : maximum; }, false>(
-        primitive.window, operands, lowest);
-  });
+  using enum Pool::Kind;
+  if (primitive.kind == Average) return poolFloats<Average>(primitive.window, operands, 0);
+  if (operands.dtype == DType::Float32)
+    return poolFloats<Max>(primitive.window, operands, -INFINITY);
+  pool<Word, Max>(primitive.window, operands, operands.dtype == DType::Bool ? 0 : INT32_MIN);
 }
 
 }  // namespace texel::host

@@ -1,5 +1,6 @@
-#include <algorithm>
+#include <memory>
 
+#include "graph/reduction.h"
 #include "host/loops.h"
 #include "host/loops/operators.h"
 #include "host/loops/simd.h"
@@ -7,28 +8,41 @@
 namespace texel::host {
 namespace {
 
-/// A sum along a row is this many sums side by side, so that no addition waits for the one before.
-constexpr int strands = 16;
+/// Four totals side by side, so that no addition waits for the one before.
+template <typename Total, auto Combine>
+Total reduceRow(const auto* row, int length, Total identity) {
+  Total totals[] = {identity, identity, identity, identity};
+  TEXEL_AS_WRITTEN
+  for (; length >= 4; length -= 4, row += 4) {
+    TEXEL_UNROLL
+    for (int i = 0; i < 4; ++i) totals[i] = Combine(totals[i], Total{row[i]});
+  }
+  TEXEL_AS_WRITTEN
+  for (int i = 0; i < length; ++i) totals[0] = Combine(totals[0], Total{row[i]});
+  return Combine(Combine(totals[0], totals[1]), Combine(totals[2], totals[3]));
+}
 
 /// Floats are combined as doubles, so that a long sum loses nothing that float32 can show.
 template <typename Element, typename Total, auto Combine>
 void reduce(const Reduce& primitive, const Operands& operands) {
   const auto [op, outer, length, inner] = primitive;
-  const int size = length * inner;
-  const int width = inner == 1 && length >= strands ? strands : inner;
+  const Total identity =
+      std::bit_cast<Element>(toWord(identityOf(op, operands.dtype), operands.dtype));
   const Element* in = operands.input<Element>(0).data();
   Element* out = operands.output<Element>().data();
-  std::vector<Total> totals(width);
-  for (int slice = 0; slice < outer; ++slice, in += size, out += inner) {
-    TEXEL_AS_WRITTEN
-    for (int i = 0; i < width; ++i) totals[i] = in[i];
-    for (int first = width; first < size; first += width) {
-      const int count = std::min(width, size - first);
-      TEXEL_VECTORIZE
-      for (int i = 0; i < count; ++i) totals[i] = Combine(totals[i], Total{in[first + i]});
+  const auto totals = std::make_unique_for_overwrite<Total[]>(inner);
+  for (int slice = 0; slice < outer; ++slice, out += inner) {
+    if (inner == 1) {
+      *out = static_cast<Element>(reduceRow<Total, Combine>(in, length, identity));
+      in += length;
+      continue;
     }
     TEXEL_AS_WRITTEN
-    for (int i = inner; i < width; ++i) totals[0] = Combine(totals[0], totals[i]);
+    for (int i = 0; i < inner; ++i) totals[i] = identity;
+    for (int step = 0; step < length; ++step, in += inner) {
+      TEXEL_VECTORIZE
+      for (int i = 0; i < inner; ++i) totals[i] = Combine(totals[i], Total{in[i]});
+    }
     TEXEL_AS_WRITTEN
     for (int i = 0; i < inner; ++i) out[i] = static_cast<Element>(totals[i]);
   }

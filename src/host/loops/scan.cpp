@@ -1,6 +1,9 @@
+#include <memory>
+
 #include "graph/reduction.h"
 #include "host/loops.h"
 #include "host/loops/operators.h"
+#include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
@@ -13,15 +16,15 @@ void scan(const Scan& primitive, const Operands& operands) {
       std::bit_cast<Element>(toWord(identityOf(op, operands.dtype), operands.dtype));
   const std::span<const Element> in = operands.input<Element>(0);
   const std::span<Element> out = operands.output<Element>();
-  std::vector<Total> totals(inner);
+  const auto totals = std::make_unique_for_overwrite<Total[]>(inner);
   for (int line = 0; line < outer; ++line) {
-    std::ranges::fill(totals, identity);
     for (int step = 0; step < length; ++step) {
       int at = (line * length + (isReversed ? length - 1 - step : step)) * inner;
-      for (Total& total : totals) {
-        const Total before = total;
-        total = Combine(total, Total{in[at]});
-        out[at++] = static_cast<Element>(isExclusive ? before : total);
+      TEXEL_AS_WRITTEN
+      for (int i = 0; i < inner; ++i, ++at) {
+        const Total before = step == 0 ? identity : totals[i];
+        totals[i] = Combine(before, Total{in[at]});
+        out[at] = static_cast<Element>(isExclusive ? before : totals[i]);
       }
     }
   }

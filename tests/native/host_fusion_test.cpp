@@ -1,0 +1,128 @@
+#include <catch2/catch_test_macros.hpp>
+#include <random>
+
+#include "graph/convolution.h"
+#include "graph/elementwise.h"
+#include "graph/indexing.h"
+#include "graph/matmul.h"
+#include "graph/movement.h"
+#include "graph/reduction.h"
+#include "host/evaluate.h"
+#include "host/fusion.h"
+#include "support.h"
+
+namespace texel::test {
+namespace {
+
+Subgraph subgraphOf(const Tensor& tensor) { return {{&tensor.node, 1}, &Node::isLeaf}; }
+
+std::size_t countGroups(const Tensor& tensor) {
+  const Subgraph subgraph = subgraphOf(tensor);
+  return host::groupsOf(subgraph, std::vector<bool>(subgraph.size())).size();
+}
+
+std::vector<double> computed(const Tensor& tensor, bool storesAll, host::Heap heap) {
+  const Subgraph subgraph = subgraphOf(tensor);
+  host::evaluate(subgraph, std::vector<bool>(subgraph.size(), storesAll), heap);
+  return valuesOf(tensor);
+}
+
+/// Stands for a JavaScript array, and counts the words that are read from it.
+struct Outside final : Source {
+  Outside(Buffer words, int& count) : words(std::move(words)), count(&count) {}
+  void read(int first, std::span<Word> out) const override {
+    *count += static_cast<int>(out.size());
+    words.read(first, out);
+  }
+  Buffer words;
+  int* count;
+};
+
+Tensor sampleOutside(const Shape& shape, int& wordsRead) {
+  Tensor tensor = sample(shape);
+  tensor.node->external = std::make_unique<Outside>(std::move(tensor.node->host), wordsRead);
+  return tensor;
+}
+
+/// Elementwise work over products, views and constants of many periods. Some steps keep a handle.
+Tensor randomGraph(unsigned seed, std::vector<Tensor>& held) {
+  std::minstd_rand random(seed);
+  const auto below = [&](std::size_t count) { return static_cast<int>(random() % count); };
+  const Shape shape{1 + below(30), 1 + below(9), 1 + below(30)};
+  std::vector<Tensor> values{sample(shape), broadcastTo(sample({shape[2]}), shape),
+                             broadcastTo(sample({shape[1], shape[2]}), shape),
+                             broadcastTo(sample({shape[1], 1}), shape),
+                             full(shape, 2, DType::Float32)};
+  for (int steps = 1 + below(40); steps > 0; --steps) {
+    const Tensor a = values[values.size() - 1 - below(3)];
+    const Tensor b = values[below(values.size())];
+    const Tensor choices[] = {a + b,
+                              b - a,
+                              a * b * scalar(0.25),
+                              apply(Operator::Clip, {a, scalar(-3), b}),
+                              select(apply(Operator::Less, {a, b}), b, scalar(1)),
+                              matmul(a, sample({shape[2], shape[2]})) * scalar(0.125),
+                              reverse(a, 1) + a,
+                              a - reduce(Operator::Maximum, b, {2})};
+    values.push_back(
+        apply(Operator::Minimum,
+              {apply(Operator::Abs, {choices[below(std::size(choices))]}), scalar(9)}));
+    if (below(4) == 0) held.push_back(values.back());
+  }
+  return values.back();
+}
+
+}  // namespace
+
+TEST_CASE("on the host, a layer's bias, norm, residual and activation are one group with it") {
+  const Tensor x = sample({1, 6, 6, 4});
+  const Slide slide{6, 6, 3, 1, 1, 1};
+  const Tensor y = convolve(x, sample({3, 3, 4, 4}), slide, slide);
+  const Tensor factor = apply(Operator::Rsqrt, {broadcastTo(sample({4}), x.shape) + scalar(9)});
+  const Tensor normal = (y - sample({4})) * factor + x;
+  CHECK(countGroups(normal * apply(Operator::Sigmoid, {normal})) == 1);
+  CHECK(countGroups(y + convolve(x, sample({3, 3, 4, 4}), slide, slide)) == 2);
+  CHECK(countGroups(y + reverse(y, 1)) == 2);
+}
+
+TEST_CASE("fusion on the host changes no value, not even of a step that is read afterwards") {
+  for (unsigned seed = 1; seed <= 40; ++seed) {
+    CAPTURE(seed);
+    std::vector<Tensor> fused;
+    std::vector<Tensor> stored;
+    const Tensor actual = randomGraph(seed, fused);
+    const Tensor expected = randomGraph(seed, stored);
+    REQUIRE(computed(actual, false, host::Heap::Keeps) ==
+            computed(expected, true, host::Heap::Lends));
+    for (std::size_t i = 0; i < fused.size(); ++i) {
+      REQUIRE(valuesOf(fused[i]) == valuesOf(stored[i]));
+    }
+  }
+}
+
+TEST_CASE("the host packs a weight once where it may keep it, and else leaves nothing behind") {
+  for (const host::Heap heap : {host::Heap::Keeps, host::Heap::Lends}) {
+    int wordsRead = 0;
+    const Tensor weights = sampleOutside({300, 70}, wordsRead);
+    const auto expected = valuesOf(matmul(sample({5, 300}), sample({300, 70})));
+    for (int frame = 0; frame < 2; ++frame) {
+      CHECK(computed(matmul(sample({5, 300}), weights), false, heap) == expected);
+    }
+    const bool keeps = heap == host::Heap::Keeps;
+    CHECK(wordsRead == weights.size() * (keeps ? 1 : 2));
+    CHECK((weights.node->hostCache != nullptr) == keeps);
+    CHECK(!weights.node->host);
+  }
+}
+
+TEST_CASE("in the device's place, the host reads only the rows of a table that it needs") {
+  int wordsRead = 0;
+  const Tensor table = sampleOutside({1000, 30}, wordsRead);
+  const auto rowsOf = [](const Tensor& x) {
+    return reverse(slice(x, 0, 500, 2), 1) + gather(x, integers({999, 3}, {2}), 0, 0);
+  };
+  CHECK(computed(rowsOf(table), false, host::Heap::Lends) == valuesOf(rowsOf(sample({1000, 30}))));
+  CHECK(wordsRead == 4 * 30);
+}
+
+}  // namespace texel::test
