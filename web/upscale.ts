@@ -4,6 +4,7 @@ import 'tfjs-backend-texel';
 
 import {loadUpscaler, toBytes} from './effects.js';
 import type {Effect} from './effects.js';
+import {middleOf, paint} from './picture.js';
 import {rendererName} from './renderer.js';
 import './stock.js';
 
@@ -16,21 +17,27 @@ const MAX_PIXELS = 2 ** 24;
 
 type Log = (line: string) => void;
 
-async function measure(backend: string, sample: ImageBitmap) {
+const newCanvas = (): HTMLCanvasElement => document.createElement('canvas');
+
+async function measure(backend: string, sample: HTMLCanvasElement) {
   if (!(await tf.setBackend(backend))) throw new Error(`The ${backend} backend did not start.`);
   const upscale = await loadUpscaler();
-  const runs = [];
-  for (let run = 0; run < 3; run++) {
+  async function run() {
     const start = performance.now();
     const result = tf.tidy(() => upscale(tf.browser.fromPixels(sample)));
-    runs.push({values: await result.data(), ms: performance.now() - start});
+    const values = await result.data();
     result.dispose();
+    return {values, ms: performance.now() - start};
   }
+  const first = await run();
+  // Texel computes on the CPU while its programs compile. From here on it has to use the GPU.
+  if (backend === 'texel') tf.env().set('TEXEL_HOST_START', false);
+  const later = [await run(), await run(), await run()];
   return {
     upscale,
-    values: runs[0].values,
-    first: runs[0].ms,
-    warm: Math.min(runs[1].ms, runs[2].ms),
+    values: later[0].values,
+    first: first.ms,
+    warm: Math.min(...later.map(({ms}) => ms)),
   };
 }
 
@@ -40,12 +47,13 @@ async function upscaleInTiles(
   log: Log,
 ): Promise<HTMLCanvasElement> {
   const {width, height} = photo;
-  const canvas = Object.assign(document.createElement('canvas'), {
+  const canvas = Object.assign(newCanvas(), {
     width: 2 * width,
     height: 2 * height,
   });
-  const patch = document.createElement('canvas');
-  const pixels = tf.browser.fromPixels(photo);
+  const patch = newCanvas();
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  const pixels = tf.browser.fromPixels(paint(newCanvas(), photo, [0, 0, width, height]));
   for (let y = 0; y < height; y += TILE) {
     for (let x = 0; x < width; x += TILE) {
       const [top, left] = [Math.max(y - OVERLAP, 0), Math.max(x - OVERLAP, 0)];
@@ -58,12 +66,13 @@ async function upscaleInTiles(
         tf.browser.draw(toBytes(upscale(tf.slice(pixels, [top, left, 0], size))), patch),
       );
       const side = 2 * TILE;
-      canvas
-        .getContext('2d')
-        ?.drawImage(patch, 2 * (x - left), 2 * (y - top), side, side, 2 * x, 2 * y, side, side);
+      context.drawImage(patch, 2 * (x - left), 2 * (y - top), side, side, 2 * x, 2 * y, side, side);
     }
     if (height > TILE) log(`Upscaled ${Math.min(y + TILE, height)} of ${height} rows`);
   }
+  // What was transparent stays so.
+  context.globalCompositeOperation = 'destination-in';
+  context.drawImage(photo, 0, 0, canvas.width, canvas.height);
   return canvas;
 }
 
@@ -77,14 +86,8 @@ export async function run(base64: string, log: Log): Promise<{png: string} | {re
   if (photo.width * photo.height > MAX_PIXELS) {
     return {refusal: `is ${photo.width} x ${photo.height}, and the limit is ${MAX_PIXELS} pixels`};
   }
-  const [width, height] = [Math.min(photo.width, COMPARED), Math.min(photo.height, COMPARED)];
-  const sample = await createImageBitmap(
-    photo,
-    (photo.width - width) >> 1,
-    (photo.height - height) >> 1,
-    width,
-    height,
-  );
+  const sample = paint(newCanvas(), photo, middleOf(photo, COMPARED));
+  const {width, height} = sample;
   log(`Renderer: ${rendererName()}`);
   log(`Timing ESRGAN on ${width} x ${height} pixels of the ${photo.width} x ${photo.height} photo`);
   const results = [];
@@ -93,7 +96,9 @@ export async function run(base64: string, log: Log): Promise<{png: string} | {re
     ['texel', 'texel'],
   ]) {
     const result = await measure(backend, sample);
-    log(`  ${label}: first ${result.first.toFixed(0)} ms, warm ${result.warm.toFixed(0)} ms`);
+    log(
+      `  ${label}: first ${result.first.toFixed(0)} ms, warm on the GPU ${result.warm.toFixed(0)} ms`,
+    );
     results.push(result);
   }
   const [stock, texel] = results;
@@ -104,6 +109,7 @@ export async function run(base64: string, log: Log): Promise<{png: string} | {re
   log(
     `Texel's speed-up: first ${(stock.first / texel.first).toFixed(1)}x, warm ${(stock.warm / texel.warm).toFixed(1)}x`,
   );
+  log('Texel may compute its first result on the CPU, while its programs compile.');
   log(`Largest difference: ${difference.toExponential(1)} of 255`);
   return {png: (await upscaleInTiles(photo, texel.upscale, log)).toDataURL().split(',')[1]};
 }

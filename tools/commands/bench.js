@@ -27,8 +27,8 @@ export async function main(args) {
   };
   await build(['--no-types']);
   announce('Measuring (on a software renderer, all workloads take about ten minutes)');
-  /** @type {{report: {results: unknown[]}, svg: string, agrees: boolean}} */
-  const {report, svg, agrees} = await withPage({driver: options.driver}, async (page) => {
+  /** @type {{report: {results: unknown[]}, svg: string, faults: string[]}} */
+  const {report, svg, faults} = await withPage({driver: options.driver}, async (page) => {
     await page.exposeFunction('log', console.log);
     await page.addScriptTag({url: '/web/bench/headless.js'});
     return page.evaluate(`entry.run(${JSON.stringify(settings)}, log)`);
@@ -37,5 +37,5 @@ export async function main(args) {
   fs.writeFileSync(options.json, `${JSON.stringify(report, null, 2)}\n`);
   if (options.chart) fs.writeFileSync(options.chart, `${svg}\n`);
   console.log(`\nWrote ${options.json}`);
-  if (!agrees) throw new UserError("Some of Texel's outputs differ from the baseline's.");
+  if (faults.length > 0) throw new UserError(faults.join('\n'));
 }

@@ -1,9 +1,11 @@
 // One backend running one workload, in a frame of its own so that no cache is warm.
 import * as tf from '@tensorflow/tfjs-core';
 
-import {meter, releaseContexts} from './meter.js';
+import {meter} from './meter.js';
 import {prepare} from './prepare.js';
 import type {Wrap} from './prepare.js';
+
+export {releaseContexts} from './meter.js';
 
 export interface Entry {
   backend: string;
@@ -58,5 +60,10 @@ export async function enter(entry: Entry) {
     tf.dispose(outputs);
     return {values, ms: performance.now() - start};
   }
-  return {run, startMs, meter, release: releaseContexts};
+  /** Texel computes on the CPU while its programs compile. After this, it has to use the GPU. */
+  async function settle() {
+    if (entry.backend.startsWith('texel')) tf.env().set('TEXEL_HOST_START', false);
+    await run();
+  }
+  return {run, settle, startMs, meter};
 }

@@ -1,10 +1,13 @@
 // Runs workloads on several backends in interleaved rounds; docs/performance.md has the method.
+import {openFrame} from '../frame.js';
 import {rendererName} from '../renderer.js';
-import type {Entry, enter} from './contender.js';
+import type * as Contender from './contender.js';
+import type {Entry} from './contender.js';
 import {models} from './models.js';
 import {operations, ops} from './ops.js';
 import {measurePeak} from './peak.js';
 import {training} from './training.js';
+import {transformers} from './transformers.js';
 
 export interface Options extends Omit<Entry, 'backend' | 'workload'> {
   /** The first is the baseline. */
@@ -39,7 +42,14 @@ export interface Report {
   skipped: string[];
 }
 
-const GROUPS = {models, ops, training};
+export interface Watcher {
+  /** Cancels the benchmark, whose promise may then never settle. */
+  signal?: AbortSignal;
+  onStart?(workload: string, done: number, total: number): unknown;
+  onResults(results: Result[]): unknown;
+}
+
+const GROUPS = {models, ops, training, transformers};
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -53,26 +63,14 @@ export function distance(values: ArrayLike<number>, reference: ArrayLike<number>
   return Math.sqrt(error / norm);
 }
 
-async function open(entry: Entry) {
-  const frame = Object.assign(document.createElement('iframe'), {
-    src: '/web/bench/contender.html',
-    hidden: true,
-  });
-  await new Promise((resolve) =>
-    document.body.appendChild(frame).addEventListener('load', resolve),
+async function open(entry: Entry, signal: AbortSignal) {
+  const page = await openFrame<typeof Contender>('/web/bench/contender.html', signal);
+  const contender = await page.enter(entry);
+  const early = [await contender.run(), await contender.run(), await contender.run()].map(
+    ({ms}) => ms,
   );
-  try {
-    const contender = await (
-      frame.contentWindow as unknown as {entry: {enter: typeof enter}}
-    ).entry.enter(entry);
-    const early = [await contender.run(), await contender.run(), await contender.run()].map(
-      ({ms}) => ms,
-    );
-    return {...contender, backend: entry.backend, frame, early, times: [] as number[], draws: 0};
-  } catch (error) {
-    frame.remove();
-    throw error;
-  }
+  await contender.settle();
+  return {...contender, backend: entry.backend, early, times: [] as number[], draws: 0};
 }
 
 async function measure(
@@ -80,11 +78,12 @@ async function measure(
   workload: string,
   options: Options,
   skipped: string[],
+  signal: AbortSignal,
 ): Promise<Result[]> {
   const field = [];
   for (const backend of options.backends) {
     try {
-      field.push(await open({...options, backend, workload}));
+      field.push(await open({...options, backend, workload}, signal));
     } catch (error) {
       if (field.length === 0 || backend.startsWith('texel')) throw error;
       skipped.push(`${workload} on ${backend}: ${String(error).slice(0, 100)}`);
@@ -97,10 +96,13 @@ async function measure(
       contender.times.push((await contender.run()).ms);
       contender.draws = contender.meter.draws - before;
     }
+    // Some backends never yield, and a click on a button that cancels needs a turn.
+    await new Promise((resolve) => setTimeout(resolve));
+    signal.throwIfAborted();
   }
   const results = [];
   let references: Array<ArrayLike<number>> | undefined;
-  for (const {backend, frame, release, run, startMs, early, times, draws, meter} of field) {
+  for (const {backend, run, startMs, early, times, draws, meter} of field) {
     const warmMs = median(times);
     // Work that is put off to the second or third step is part of starting too.
     const firstMs = startMs + early[0] + Math.max(0, early[1] + early[2] - 2 * warmMs);
@@ -121,17 +123,11 @@ async function measure(
       error: Math.max(...errors),
       gflops: work && work / warmMs / 1e6,
     });
-    release();
-    frame.remove();
   }
   return results;
 }
 
-/** `onProgress` gets each workload's results, and the share of all that is done. */
-export async function runBenchmark(
-  options: Options,
-  onProgress: (results: Result[], done: number) => unknown,
-): Promise<Report> {
+export async function runBenchmark(options: Options, watcher: Watcher): Promise<Report> {
   const only = new RegExp(options.only);
   const chosen = Object.entries(GROUPS).flatMap(([group, workloads]) =>
     Object.keys(workloads)
@@ -147,9 +143,15 @@ export async function runBenchmark(
     skipped: [],
   };
   for (const [i, [group, workload]] of chosen.entries()) {
-    const results = await measure(group, workload, options, report.skipped);
+    watcher.onStart?.(workload, i, chosen.length);
+    const frames = new AbortController();
+    watcher.signal?.addEventListener('abort', () => frames.abort());
+    const results = await measure(group, workload, options, report.skipped, frames.signal).finally(
+      () => frames.abort(),
+    );
+    watcher.signal?.throwIfAborted();
     report.results.push(...results);
-    await onProgress(results, (i + 1) / chosen.length);
+    await watcher.onResults(results);
   }
   return report;
 }

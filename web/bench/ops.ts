@@ -3,6 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 
 import {random} from './inputs.js';
 import type {Size} from './inputs.js';
+import {transformerLayer} from './transformers.js';
 
 /** `fresh(x)` differs in every step, so that no result can be reused. */
 export type Step = (fresh: <T extends tf.Tensor>(x: T) => T) => tf.Tensor;
@@ -55,35 +56,9 @@ export const ops: Record<string, (size: Size) => Step> = {
     };
   },
   transformer(size) {
-    const [t, d, heads] = [size(64, 512), size(128, 512), 4];
-    const x = random([t, d]);
-    const weight = (rows: number, columns: number) =>
-      random([rows, columns], -(rows ** -0.5), rows ** -0.5);
-    const [q, k, v, o, up, down] = [
-      weight(d, d),
-      weight(d, d),
-      weight(d, d),
-      weight(d, d),
-      weight(d, 4 * d),
-      weight(4 * d, d),
-    ];
-    const split = (y: tf.Tensor) => tf.transpose(tf.reshape(y, [t, heads, -1]), [1, 0, 2]);
-    const gelu = (y: tf.Tensor) => tf.mul(tf.mul(y, 0.5), tf.add(tf.erf(tf.div(y, Math.SQRT2)), 1));
-    const norm = (y: tf.Tensor) => {
-      const {mean, variance} = tf.moments(y, -1, true);
-      return tf.mul(tf.sub(y, mean), tf.rsqrt(tf.add(variance, 1e-5)));
-    };
-    return (fresh) =>
-      repeat(4, fresh(x), (y) => {
-        const h = norm(y);
-        const [qs, ks, vs] = [q, k, v].map((w) => split(tf.matMul(h, w)));
-        const mixed = tf.matMul(
-          tf.softmax(tf.mul(tf.matMul(qs, ks, false, true), (d / heads) ** -0.5)),
-          vs,
-        );
-        const z = tf.add(y, tf.matMul(tf.reshape(tf.transpose(mixed, [1, 0, 2]), [t, d]), o));
-        return tf.add(z, tf.matMul(gelu(tf.matMul(norm(z), up)), down));
-      });
+    const width = size(128, 512);
+    const [x, layer] = [random([size(64, 512), width]), transformerLayer(width, 4)];
+    return (fresh) => repeat(4, fresh(x), layer);
   },
   fft(size) {
     const shape = size([8, 1024], [256, 4096]);

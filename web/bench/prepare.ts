@@ -12,6 +12,7 @@ import {ops} from './ops.js';
 import type {Step} from './ops.js';
 import {training} from './training.js';
 import type {Network} from './training.js';
+import {transformers} from './transformers.js';
 
 type Outputs = tf.Tensor | tf.Tensor[];
 
@@ -94,5 +95,6 @@ export async function prepare(
   wrap: Wrap = (infer) => infer,
 ): Promise<Work> {
   if (name in models) return prepareModel(models[name], wrap);
-  return name in ops ? prepareOp(ops[name](size)) : prepareTraining(training[name](size));
+  if (name in training) return prepareTraining(training[name](size));
+  return prepareOp({...ops, ...transformers}[name](size));
 }

@@ -24,6 +24,15 @@ export const RESULT_HEADER = header([
   'Error',
 ]);
 
+export const LEGEND = `- Backend: the first is the baseline. \`webgl\` is stock, the WebGL backend of TensorFlow.js.
+- Warm ms: the median time of a step, from new input to values read. \`texel\` is held to the GPU.
+- Speed-up: the baseline's warm time over this one.
+- First ms: the start, the first step, and what the next two take over a warm one.
+  \`texel\` may compute these on the CPU, while its programs compile.
+- Draws, Programs, Peak MiB: WebGL draws in a warm step, programs linked, and most texture memory.
+- Error: the relative distance of the outputs from the baseline's. Over ${TOLERANCE} is wrong.
+- A group's row has the geometric means of its gains over the baseline, and its worst speed-up.`;
+
 const baselineOf = (results: Result[], {workload}: Result): Result =>
   results.find((other) => other.workload === workload) as Result;
 
@@ -47,9 +56,13 @@ export function resultRows(results: Result[]): string {
     .join('\n');
 }
 
-/** The Texel results that differ from the baseline's; NaN never agrees. */
-export function disagreements({results}: Report): Result[] {
-  return results.filter(({backend, error}) => backend.startsWith('texel') && !(error <= TOLERANCE));
+/** Why some of Texel's figures do not count. An error of NaN never agrees. */
+export function faults({results}: Report): string[] {
+  return results.flatMap(({workload, backend, error, draws}) => {
+    if (!backend.startsWith('texel')) return [];
+    if (!(error <= TOLERANCE)) return `${workload} on ${backend} differs from the baseline`;
+    return draws === 0 && backend !== 'texel-cpu' ? `${workload} on ${backend} drew nothing` : [];
+  });
 }
 
 /** Geometric means of the gains over the baseline, and all else that a reader needs to know. */
@@ -86,11 +99,7 @@ export function summary(report: Report): string {
     }
   }
   lines.push(...report.skipped.map((reason) => `- Skipped ${reason}`));
-  lines.push(
-    ...disagreements(report).map(
-      ({workload, backend}) => `- WRONG: ${workload} differs on ${backend}`,
-    ),
-  );
+  lines.push(...faults(report).map((fault) => `- WRONG: ${fault}`));
   return lines.join('\n');
 }
 
@@ -121,9 +130,9 @@ export function chart(results: Result[]): SVGElement {
     'aria-label': title,
     'font-family': 'system-ui, sans-serif',
     'font-size': 13,
-    fill: '#1d2430',
+    style: 'color-scheme: light dark; fill: light-dark(#1d2430, #e6eaf0)',
   });
-  add(svg, 'rect', {width: 480, height, rx: 8, fill: '#fff'});
+  add(svg, 'rect', {width: 480, height, rx: 8, style: 'fill: light-dark(#fff, #222831)'});
   add(svg, 'text', {x: 130, y: 19, 'font-weight': 600}, title);
   bars.forEach(({name, gain}, i) => {
     const y = 30 + 22 * i;
@@ -134,7 +143,7 @@ export function chart(results: Result[]): SVGElement {
       y,
       width: right - left + 1,
       height: 16,
-      fill: gain >= 1 ? '#0b6bcb' : '#c2410c',
+      style: `fill: light-dark(${gain >= 1 ? '#0b6bcb, #6cb4ff' : '#c2410c, #ff9c8f'})`,
     });
     add(svg, 'text', {x: right + 6, y: y + 12}, `${gain.toFixed(1)}x`);
   });
