@@ -68,6 +68,9 @@ async function contentOf(url) {
 export async function serve(port = 0) {
   const server = http.createServer(async (request, response) => {
     const {pathname} = new URL(request.url ?? '/', 'http://localhost');
+    if (pathname === '/' || pathname === '/web') {
+      return void response.writeHead(302, {Location: '/web/'}).end();
+    }
     try {
       const content = await contentOf(pathname.replace(/\/$/, '/index.html'));
       response.writeHead(200, {

@@ -13,5 +13,5 @@ export async function main(args) {
       `Cannot serve on port ${port}: ${error.message}\nChoose another: npm run demo -- --port=8081`,
     );
   });
-  announce(`The demo is at ${origin}/web/ (Ctrl+C stops it)`);
+  announce(`The demo is at ${origin}/ (Ctrl+C stops it)`);
 }

@@ -1,94 +1,85 @@
-// Runs one effect on both backends in turn, and shows their results and times.
-import * as tf from '@tensorflow/tfjs-core';
-import 'tfjs-backend-texel';
-
-import {loadBackgroundBlur, loadUpscaler, toBytes} from '../effects.js';
-import type {Effect} from '../effects.js';
-import '../stock.js';
+// A round: one effect on one photo, or on the camera, from cold on each backend and then in turns.
+import {openFrame} from '../frame.js';
+import {middleOf, paint, sizeOf} from '../picture.js';
+import type {Picture} from '../picture.js';
+import type * as Contender from './contender.js';
+import type {Backend, EffectName} from './contender.js';
+import {setMoving, watchForFreezes} from './motion.js';
 import {element, show} from './page.js';
 
-/** `side` is the longest side at which a picture enters the effect. */
-const EFFECTS = {
-  upscale: {load: loadUpscaler, side: 128},
-  blur: {load: loadBackgroundBlur, side: 480},
-};
-const LABELS = {texel: 'Texel', webgl: 'stock'};
-const RUNS_OF_A_PHOTO = 3;
+const LABELS: Record<Backend, string> = {texel: 'Texel', webgl: 'stock'};
+const UPSCALED_SIDE = 128;
+const BLURRED_SIDE = 480;
+const FRAMES_OF_A_PHOTO = 2;
 
-export type EffectName = keyof typeof EFFECTS;
-export type Source = ImageBitmap | HTMLVideoElement;
-type Backend = keyof typeof LABELS;
+const canvasOf = (id: string) => element(id).querySelector('canvas') as HTMLCanvasElement;
 
-const loaded = new Map<string, {apply: Effect; firstMs?: number}>();
-const frame = document.createElement('canvas');
+/** Three digits, so that the ratio of two times on the page is the one in the headline. */
+const rounded = (ms: number): number => Number(ms.toPrecision(3));
 
-function takeFrame(source: Source, side: number): void {
-  const [width, height] =
-    'videoWidth' in source
-      ? [source.videoWidth, source.videoHeight]
-      : [source.width, source.height];
-  const scale = Math.min(1, side / Math.max(width, height));
-  [frame.width, frame.height] = [width, height].map((length) =>
-    Math.max(1, Math.round(length * scale)),
-  );
-  frame.getContext('2d')?.drawImage(source, 0, 0, frame.width, frame.height);
+function caption(id: string, lines: string[]): void {
+  (element(id).querySelector('span') as HTMLElement).textContent = lines.join('\n');
 }
 
-async function runOnce(backend: Backend, effect: EffectName): Promise<number> {
-  if (!(await tf.setBackend(backend))) {
-    throw new Error(`${LABELS[backend]} cannot start: this browser has no usable WebGL2.`);
-  }
-  const key = `${backend} ${effect}`;
-  if (!loaded.has(key)) show('status', `Loading and compiling the model on ${LABELS[backend]}…`);
-  const model = loaded.get(key) ?? {apply: await EFFECTS[effect].load()};
-  loaded.set(key, model);
+/** Puts the part of the picture that the effect takes into the original's place on the page. */
+function takeFrame(picture: Picture, effect: EffectName): HTMLCanvasElement {
+  const [width, height] = sizeOf(picture);
+  const canvas =
+    effect === 'upscale'
+      ? paint(canvasOf('original'), picture, middleOf(picture, UPSCALED_SIDE))
+      : paint(canvasOf('original'), picture, [0, 0, width, height], BLURRED_SIDE);
+  const taken = `${canvas.width} x ${canvas.height} pixels`;
+  const isWhole = canvas.width === width && canvas.height === height;
+  const origin = `${effect === 'upscale' ? 'the middle of' : 'shrunk from'} ${width} x ${height}`;
+  caption('original', [isWhole ? taken : `${taken}, ${origin}`]);
+  return canvas;
+}
 
-  const start = performance.now();
-  const result = tf.tidy(() => toBytes(model.apply(tf.browser.fromPixels(frame))));
-  try {
-    await result.data();
-    const ms = performance.now() - start;
-    model.firstMs ??= ms;
-    const figure = element(backend);
-    await tf.browser.toPixels(result, figure.querySelector('canvas') as HTMLCanvasElement);
-    (figure.querySelector('span') as HTMLElement).textContent =
-      `${ms.toFixed(0)} ms a frame\n${model.firstMs.toFixed(0)} ms at first`;
+/** Starts a backend, and gives the function that times one more frame on it. */
+async function start(backend: Backend, effect: EffectName, signal: AbortSignal) {
+  show('status', `Loading the model for ${LABELS[backend]}…`);
+  const page = await openFrame<typeof Contender>('/web/demo/contender.html', signal);
+  const contender = await page.enter(backend, effect);
+  signal.throwIfAborted();
+
+  async function frame(): Promise<number> {
+    const {ms, image} = await contender.run(canvasOf('original'));
+    signal.throwIfAborted();
+    const canvas = Object.assign(canvasOf(backend), {width: image.width, height: image.height});
+    canvas.getContext('2d')?.putImageData(image, 0, 0);
     return ms;
-  } finally {
-    result.dispose();
   }
+
+  show('status', `Starting ${LABELS[backend]} from cold. The dot stops when the page freezes.`);
+  const longestFreeze = await watchForFreezes();
+  signal.throwIfAborted();
+  const lines = [`First picture: ${rounded(contender.startMs + (await frame()))} ms`];
+  caption(backend, lines);
+  await contender.settle();
+  await frame();
+  lines.push(`Longest freeze: ${rounded(longestFreeze())} ms`);
+  caption(backend, lines);
+  return {backend, frame, lines};
 }
 
-let latest = 0;
-let running: Promise<void> = Promise.resolve();
-
-/** Resolves once no frame is under way. */
-export function stop(): Promise<void> {
-  latest++;
-  return running;
-}
-
-/** Takes the place of any comparison that is running. A video goes on until it is stopped. */
-export function compare(source: Source, effect: EffectName): void {
-  const previous = stop();
-  const turn = latest;
-  running = previous
-    .then(async () => {
-      for (
-        let run = 0;
-        turn === latest && ('videoWidth' in source || run < RUNS_OF_A_PHOTO);
-        run++
-      ) {
-        takeFrame(source, EFFECTS[effect].side);
-        const texel = await runOnce('texel', effect);
-        const stock = await runOnce('webgl', effect);
-        if (turn === latest) {
-          show(
-            'status',
-            `Texel ran at ${(stock / texel).toFixed(1)}x stock's speed, on ${frame.width} x ${frame.height} pixels.`,
-          );
-        }
-      }
-    })
-    .catch((error) => show('status', error));
+/** A video goes on until `signal` ends the round. */
+export async function compare(picture: Picture, effect: EffectName, signal: AbortSignal) {
+  takeFrame(picture, effect);
+  for (const backend of Object.keys(LABELS)) {
+    canvasOf(backend).getContext('2d')?.reset();
+    caption(backend, []);
+  }
+  const field = [await start('texel', effect, signal), await start('webgl', effect, signal)];
+  // Painting the dot would take some of the GPU's time from the frames that are timed.
+  setMoving(false);
+  show('status', 'Timing frames on the GPU…');
+  for (let count = 0; 'videoWidth' in picture || count < FRAMES_OF_A_PHOTO; count++) {
+    takeFrame(picture, effect);
+    const times: number[] = [];
+    for (const {frame} of field) times.push(rounded(await frame()));
+    field.forEach(({backend, lines}, i) =>
+      caption(backend, [...lines, `A frame on the GPU: ${times[i]} ms`]),
+    );
+    show('status', `On the GPU, Texel ran at ${(times[1] / times[0]).toFixed(1)}x stock's speed.`);
+  }
 }

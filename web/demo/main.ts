@@ -1,96 +1,76 @@
 // Connects the demo's controls.
-import {benchmark, copyReport} from './benchmark.js';
-import {compare, stop} from './comparison.js';
-import type {EffectName, Source} from './comparison.js';
+import {DOWNLOAD_ADVICE} from '../frame.js';
+import {openCamera} from './camera.js';
+import {compare} from './comparison.js';
+import type {EffectName} from './contender.js';
 import {element, show} from './page.js';
+import {benchmark, checkDevice, copyReport} from './reports.js';
+import {cameraSignal, enter, isIn, usesCamera} from './state.js';
 
 const SAMPLE = '/node_modules/@upscalerjs/esrgan-slim/assets/fixture.png';
 
-let source: Source | undefined;
-let camera: MediaStream | undefined;
-let isMeasuring = false;
+/** The last file that was a picture. */
+let photo: File | undefined;
+let video: HTMLVideoElement;
 
-function refresh(): void {
-  if (source && !isMeasuring) {
-    compare(source, element<HTMLSelectElement>('effect').value as EffectName);
-  }
+const valueOf = (id: string): string => element<HTMLSelectElement>(id).value;
+
+async function downloadSample(): Promise<File> {
+  const response = await fetch(SAMPLE).catch(() => undefined);
+  if (response?.ok) return new File([await response.blob()], 'The sample photo');
+  throw new Error(`The sample photo could not be downloaded. ${DOWNLOAD_ADVICE}`);
 }
 
-function closeCamera(): void {
-  for (const track of camera?.getTracks() ?? []) track.stop();
-  if (camera) source = undefined;
-  camera = undefined;
-  element('camera').setAttribute('aria-pressed', 'false');
-}
-
-async function openPhoto(file: Blob | undefined): Promise<void> {
-  if (!file) return;
-  const photo = await createImageBitmap(file).catch(() => undefined);
-  closeCamera();
-  if (photo) {
-    source = photo;
-    return refresh();
-  }
-  await stop();
-  show(
-    'status',
-    new Error(`${(file as File).name ?? 'The file'} is not a picture that this browser can open.`),
-  );
-}
-
-async function toggleCamera(): Promise<void> {
-  if (camera) {
-    closeCamera();
-    return stop();
-  }
-  try {
-    camera = await navigator.mediaDevices.getUserMedia({video: true});
-    const video = Object.assign(document.createElement('video'), {
-      srcObject: camera,
-      muted: true,
-      playsInline: true,
+const showPhoto = (chosen = photo) =>
+  enter('photo', async (signal) => {
+    show('status', 'Opening the photo…');
+    const file = chosen ?? (await downloadSample());
+    const bitmap = await createImageBitmap(file).catch(() => {
+      throw new Error(`${file.name} is not a picture that this browser can open.`);
     });
-    await video.play();
-    element('camera').setAttribute('aria-pressed', 'true');
-    source = video;
-    refresh();
-  } catch (error) {
-    closeCamera();
-    await stop();
-    show(
-      'status',
-      new Error(
-        `The camera did not open (${(error as Error).message}). Allow it in the browser, or choose a photo.`,
-      ),
-    );
-  }
-}
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => bitmap.close());
+    photo = file;
+    await compare(bitmap, valueOf('effect') as EffectName, signal);
+  });
 
-async function measure(): Promise<void> {
-  if (isMeasuring) return;
-  isMeasuring = true;
-  element('run').setAttribute('aria-disabled', 'true');
-  closeCamera();
-  await stop();
-  await benchmark(element<HTMLSelectElement>('workloads').value);
-  element('run').removeAttribute('aria-disabled');
-  isMeasuring = false;
-}
+const showVideo = () =>
+  enter('camera on', (signal) => compare(video, valueOf('effect') as EffectName, signal));
+
+const showCamera = () =>
+  enter('camera opening', async () => {
+    show('status', 'Opening the camera…');
+    video = await openCamera(cameraSignal(), (advice) => {
+      void enter('idle');
+      show('status', advice);
+    });
+    void showVideo();
+  });
+
+const onClick = (id: string, act: () => unknown) => element(id).addEventListener('click', act);
 
 const fileInput = element<HTMLInputElement>('file');
-element('choose').addEventListener('click', () => fileInput.click());
-fileInput.addEventListener('change', () => openPhoto(fileInput.files?.[0]));
+onClick('choose', () => fileInput.click());
+fileInput.addEventListener('change', () => {
+  void showPhoto(fileInput.files?.[0]);
+  fileInput.value = ''; // Or choosing the same file again would be no change.
+});
 addEventListener('dragover', (event) => event.preventDefault());
 addEventListener('drop', (event) => {
   event.preventDefault();
-  void openPhoto(event.dataTransfer?.files[0]);
+  if (event.dataTransfer?.files.length) void showPhoto(event.dataTransfer.files[0]);
 });
-element('effect').addEventListener('change', refresh);
-element('camera').addEventListener('click', toggleCamera);
-element('run').addEventListener('click', measure);
-element('copy').addEventListener('click', copyReport);
+element('effect').addEventListener('change', () => {
+  if (!isIn('camera opening')) void (isIn('camera on') ? showVideo() : showPhoto());
+});
+onClick('camera', () => (usesCamera() ? showPhoto() : showCamera()));
+onClick('run', () =>
+  isIn('benchmark')
+    ? enter('idle')
+    : enter('benchmark', (signal) => benchmark(valueOf('workloads'), signal)),
+);
+onClick('check', () => enter('self-check', checkDevice));
+onClick('bench-copy', () => copyReport('bench'));
+onClick('check-copy', () => copyReport('check'));
 
-fetch(SAMPLE)
-  .then((response) => response.blob())
-  .then(openPhoto)
-  .catch((error) => show('status', error));
+void showPhoto();

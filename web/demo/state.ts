@@ -1,0 +1,54 @@
+// The page does one thing at a time. Entering a state ends the work of the one before.
+import {setMoving} from './motion.js';
+import {element, show} from './page.js';
+
+/** Each state, and the line in which it reports. */
+const STATUS = {
+  idle: 'status',
+  photo: 'status',
+  'camera opening': 'status',
+  'camera on': 'status',
+  benchmark: 'bench-status',
+  'self-check': 'check-status',
+};
+
+export type State = keyof typeof STATUS;
+
+let state: State = 'idle';
+let work = new AbortController();
+let camera = new AbortController();
+
+export const isIn = (...states: State[]): boolean => states.includes(state);
+export const usesCamera = (): boolean => isIn('camera opening', 'camera on');
+/** Ends when the page leaves the camera's two states. */
+export const cameraSignal = (): AbortSignal => camera.signal;
+
+function switchTo(next: State): void {
+  state = next;
+  work.abort();
+  work = new AbortController();
+  if (!usesCamera()) {
+    camera.abort();
+    camera = new AbortController();
+  }
+  document.body.dataset.state = state;
+  element('camera').textContent = usesCamera() ? 'Turn the camera off' : 'Use the camera';
+  element('run').textContent = isIn('benchmark') ? 'Cancel' : 'Run';
+  element('progress').hidden = !isIn('benchmark');
+  setMoving(isIn('photo') || usesCamera());
+}
+
+/** Does `task` in the state `next`. When it is done, or has failed, the page is idle. */
+export async function enter(next: State, task?: (signal: AbortSignal) => Promise<unknown>) {
+  if (!isIn('idle') && (next === 'idle' || STATUS[next] !== STATUS[state])) {
+    show(STATUS[state], 'Stopped.');
+  }
+  switchTo(next);
+  const {signal} = work;
+  try {
+    await task?.(signal);
+  } catch (error) {
+    if (!signal.aborted) show(STATUS[next], error);
+  }
+  if (!signal.aborted) switchTo('idle');
+}
