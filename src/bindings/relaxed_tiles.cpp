@@ -8,11 +8,11 @@
 #include "host/loops/tiles.h"
 
 /// See side_module.js.
-extern "C" decltype(texel::host::wideLoop) linkSideModule(const unsigned char* bytes, int size);
+extern "C" texel::host::TileLoop linkSideModule(const unsigned char* bytes, int size);
 
 EMSCRIPTEN_BINDINGS(relaxedTiles) {
   const auto bytes = texel::bindings::relaxedTiles();
   if (const auto loop = linkSideModule(bytes.data(), static_cast<int>(bytes.size()))) {
-    texel::host::wideLoop = loop;
+    texel::host::replaceWideLoop(loop);
   }
 }

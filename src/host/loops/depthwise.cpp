@@ -18,7 +18,7 @@ struct Arrays {
 /// Computes `Pixels` windows of a strip from `first` on, `Count` lanes or vectors at a time.
 template <typename Lanes, int Pixels, int Count>
 [[gnu::noinline]] void sumTaps(const Arrays& arrays, const Strip& strip, int first) {
-  constexpr int lanes = sizeof(Lanes) / sizeof(float);
+  constexpr int lanes = countOf<Lanes>;
   const int channels = arrays.channels;
   const int step = arrays.step;
   const std::span<const Tap> taps = strip.taps;

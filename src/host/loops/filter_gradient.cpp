@@ -46,7 +46,7 @@ struct TapSum {
 /// Adds to `Rows` channels by `Count` lanes or vectors of lanes.
 template <typename Lanes, int Rows, int Count>
 void addBlock(const TapSum& sum, int channel, int column) {
-  constexpr int lanes = sizeof(Lanes) / sizeof(float);
+  constexpr int lanes = countOf<Lanes>;
   Lanes block[Rows][Count] = {};
   for (const Term& term : sum.terms) {
     const float* inputs = sum.images + term.pixel * sum.channels + channel;
@@ -61,8 +61,9 @@ void addBlock(const TapSum& sum, int channel, int column) {
   for (int i = 0; i < Rows; ++i) {
     float* out = sum.out + (channel + i) * sum.columns + column;
     TEXEL_UNROLL
-    for (int j = 0; j < Count; ++j)
+    for (int j = 0; j < Count; ++j) {
       store(out + lanes * j, load<Lanes>(out + lanes * j) + block[i][j]);
+    }
   }
 }
 

@@ -15,8 +15,9 @@ void multiplyNarrow(const Block& block) {
       for (int run = 0; run < runs; ++run, weights += length) {
         const float* rows[tileRows];
         TEXEL_UNROLL
-        for (int i = 0; i < tileRows; ++i)
+        for (int i = 0; i < tileRows; ++i) {
           rows[i] = starts[std::min(top + i, count - 1) * runs + run];
+        }
         int k = 0;
         for (; k + 4 <= length; k += 4) {
           TEXEL_UNROLL

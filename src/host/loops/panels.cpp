@@ -17,7 +17,7 @@ Panels::Panels(const Input& input, const Matrix& matrix)
     : matrix_(matrix),
       words_(matrix.depth * (matrix.columns < 4 ? matrix.columns : roundUp(matrix.columns, 4)) + 3),
       data_(words_.as().data()) {
-  data_ += -reinterpret_cast<std::uintptr_t>(data_) % sizeof(Words) / sizeof(Word);
+  while (reinterpret_cast<std::uintptr_t>(data_) % sizeof(Words) != 0) ++data_;
   const auto [first, depth, columns, isTransposed] = matrix;
   if (isTransposed) {
     packColumns(input);
@@ -36,8 +36,9 @@ void Panels::packRows(const Word* rows, int first, int count) {
   if (columns < 4) {
     for (int column = 0; column < columns; ++column) {
       TEXEL_AS_WRITTEN
-      for (int k = 0; k < count; ++k)
+      for (int k = 0; k < count; ++k) {
         data_[column * depth + first + k] = rows[k * columns + column];
+      }
     }
     return;
   }

@@ -11,7 +11,7 @@ namespace {
 /// Takes one element at a time, or a vector of them.
 template <typename Lanes, Pool::Kind Kind>
 void pool(const Window& window, const Operands& operands, Lanes identity) {
-  constexpr int lanes = sizeof(Lanes) / sizeof(Word);
+  constexpr int lanes = countOf<Lanes>;
   const int channels = window.channels;
   const int step = std::min(window.x.stride, window.x.input) * channels;
   const Word* images = operands.input(0).data();
@@ -48,8 +48,9 @@ void poolFloats(const Window& window, const Operands& operands, float identity) 
 void run(const Pool& primitive, const Operands& operands) {
   using enum Pool::Kind;
   if (primitive.kind == Average) return poolFloats<Average>(primitive.window, operands, 0);
-  if (operands.dtype == DType::Float32)
+  if (operands.dtype == DType::Float32) {
     return poolFloats<Max>(primitive.window, operands, -INFINITY);
+  }
   pool<Word, Max>(primitive.window, operands, operands.dtype == DType::Bool ? 0 : INT32_MIN);
 }
 

@@ -12,9 +12,11 @@ constexpr int cachedWords = 1 << 15;
 /// Where the matrix is larger than that, each piece of it serves this many rows before the next.
 constexpr int rowsPerVisit = 64;
 
+TileLoop wideLoop = multiplyWide;
+
 }  // namespace
 
-void (*wideLoop)(const Block& block) = multiplyWide;
+void replaceWideLoop(TileLoop loop) { wideLoop = loop; }
 
 void multiply(const Rows& rows, const float* matrix, int columns, const Operands& operands,
               int offset) {

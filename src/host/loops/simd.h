@@ -17,6 +17,10 @@ namespace texel::host {
 using Floats = float __attribute__((vector_size(16)));
 using Words = Word __attribute__((vector_size(16)));
 
+/// `Lanes` is a vector, or a single element.
+template <typename Lanes>
+inline constexpr int countOf = sizeof(Lanes) / 4;
+
 template <typename Lanes = Floats>
 Lanes load(const void* from) {
   Lanes lanes;
@@ -30,8 +34,10 @@ void store(void* to, auto lanes) { std::memcpy(to, &lanes, sizeof lanes); }
 /// last vector overlaps the one before it, here and in other loops, where the count is uneven.
 inline void copyWords(const Word* from, int count, Word* to) {
   if (count < 4) {
-    if (count > 0)
-      to[0] = from[0], to[count / 2] = from[count / 2], to[count - 1] = from[count - 1];
+    if (count == 0) return;
+    to[0] = from[0];
+    to[count / 2] = from[count / 2];
+    to[count - 1] = from[count - 1];
     return;
   }
   for (int i = 0; i < count - 4; i += 4) store(to + i, load<Words>(from + i));

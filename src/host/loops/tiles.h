@@ -26,7 +26,9 @@ void multiplyWide(const Block& block);
 /// For a matrix of fewer. The lanes lie along the rows.
 void multiplyNarrow(const Block& block);
 
-/// `multiplyWide`, or a build of it for instructions that only some engines have.
-extern void (*wideLoop)(const Block& block);
+using TileLoop = void (*)(const Block& block);
+
+/// Gives products another build of `multiplyWide`, for instructions that only some engines have.
+void replaceWideLoop(TileLoop loop);
 
 }  // namespace texel::host
