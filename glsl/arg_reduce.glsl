@@ -12,7 +12,7 @@ int compute(int line) {
   int indexInStep = peel(line, stepSpan);
   int first = peel(line, parts) * partSteps;
   ivec2 best = noItem;
-  for (int i = first; i < min(first + partSteps, steps); i++) {
+  FOR_RANGE(i, first, min(first + partSteps, steps)) {
     int index = candidates((line * steps + i) * stepSpan + indexInStep);
     best = earlierOf(best, ivec2(merit(x((line * axisLength + index) * stepSpan + indexInStep)), index));
   }
@@ -22,7 +22,7 @@ int compute(int line) {
 int compute(int line) {
   int first = peel(line, parts) * partSteps;
   ivec4 best = ivec4(lowestKey), where = ivec4(first);
-  for (int i = first; i < min(first + partSteps, steps); i++) {
+  FOR_RANGE(i, first, min(first + partSteps, steps)) {
     ivec4 keys = select(lanesBelow(axisLength, i), merits(x(line, i)), best);
     where = select(greaterThan(keys, best), ivec4(i), where);
     best = max(best, keys);
@@ -36,7 +36,7 @@ ivec4 compute(int line, int column) {
   int rowInStep = peel(line, stepRows);
   int first = peel(line, parts) * partSteps;
   ivec4 best = ivec4(lowestKey), where = ivec4(first);
-  for (int i = first; i < min(first + partSteps, steps); i++) {
+  FOR_RANGE(i, first, min(first + partSteps, steps)) {
     ivec4 keys = merits(x((line * axisLength + i) * stepRows + rowInStep, column));
     where = select(greaterThan(keys, best), ivec4(i), where);
     best = max(best, keys);

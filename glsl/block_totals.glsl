@@ -4,6 +4,6 @@ Texel computeSlice(int line) {
   int first = peel(line, blocks) * blockSteps;
   int last = min(first + blockSteps, axisLength);
   Texel total = Texel(SCALAR_FROM_BITS(identityBits));
-  for (int i = first; i < last; i++) total = COMBINE(total, SLICE(x, line * axisLength + STEP_AT(i)));
+  FOR_RANGE(i, first, last) total = COMBINE(total, SLICE(x, line * axisLength + STEP_AT(i)));
   return total;
 }

@@ -4,16 +4,16 @@
 #if defined(BY_ROWS)
 #define READ(x, start, end) x(line * (end - start) + place - start, column)
 Texel compute(int row, int column) {
-  int line = row / width;
-  int place = row - line * width;
+  int line = row;
+  int place = peelRow(line, width);
 #elif defined(BY_TEXELS)
 #define READ(x, start, end) x(row, place - start)
 Texel compute(int row, int place) {
 #else
 #define READ(x, start, end) x(line * (end - start) + place - start)
 Scalar compute(int index) {
-  int line = index / width;
-  int place = index - line * width;
+  int line = index;
+  int place = peelRow(line, width);
 #endif
 #if PARTS > 7
   if (place >= end6) return READ(x7, end6, end7);

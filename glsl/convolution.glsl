@@ -1,32 +1,30 @@
-// The taps of a convolution; see window.glsl. Weights are [taps, channels, output channels].
+// The taps of a convolution; see window.glsl. Weights are [taps, channels, output channels]. A group
+// is four channels, and the TAIL is the channels that fill no group.
 
-void loadTap(int tap, int group, int column) {
-  int first = tap * channels + group * 4;
-#define WEIGHT_ROW(j) weightsTexel(weightsRow(first + j), column)
-  LOAD_WEIGHTS(WEIGHT_ROW);
-  maskWeights(lanesBelow(channels, group));
-}
-
-#ifdef partRows
-// The sum is split by groups of channels, and the result is [parts, partRows, output channels].
-int firstGroup, lastGroup;
-
-int enterPart(int row) {
-  int pixel = peel(row, partRows);
-  firstGroup = row * partGroups;
-  lastGroup = min(firstGroup + partGroups - 1, (channels - 1) >> 2);
-  return pixel;
-}
-
-#define PIXEL_OF(row) enterPart(row)
-#define FIRST_GROUP firstGroup
-#define LAST_GROUP lastGroup
+#if SPLIT
+// The sum is split by groups, and the result is [parts, partRows, output channels].
+#define ENTER(row) \
+  int firstGroup = row; \
+  row = peelRow(firstGroup, partRows); \
+  firstGroup *= partGroups; \
+  int endGroup = min(firstGroup + partGroups, channels >> 2)
 #else
-#define FIRST_GROUP 0
-#define LAST_GROUP ((channels - 1) >> 2)
+#define ENTER(row) const int firstGroup = 0; int endGroup = channels >> 2
+#endif
+
+#if HAS_GROUPS
+#define WHOLE_GROUPS LOOP(group, firstGroup) { const int lanes = 4; IN_GROUP UNTIL(group, endGroup); }
+#else
+#define WHOLE_GROUPS
+#endif
+#if TAIL > 0
+#define FOR_GROUPS WHOLE_GROUPS if (firstGroup == 0) { const int lanes = TAIL; int group = channels >> 2; IN_GROUP }
+#else
+#define FOR_GROUPS WHOLE_GROUPS
 #endif
 
 #define NOTHING vec4(0)
-#define BEGIN_TAP(tap, group) loadTap(tap, group, column)
-#define ADD_TAP(i, v, inside) vec4 used = USED(v); tile[i] += WEIGHTED(used)
+#define WEIGHT_ROW(j) weightsAt(firstWeight, j, column)
+#define BEGIN_TAP(tap) int firstWeight = (tap) * channels + group * 4; LOAD_WEIGHTS(WEIGHT_ROW)
+#define ADD_TAP(i, v, inside) ADD_PRODUCTS(tile[i], v)
 #define FINISH(i)

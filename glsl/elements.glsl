@@ -5,9 +5,9 @@ Texel computeLanes(int row, int column) {
   int first = row * outputRowLength + column * 4;
   int count = min(outputRowLength - column * 4, outputSize - first);
   Texel lanes = Texel(0);
-  int lane = 0;
-  do {
+  for (int lane = 0; lane < 4; ++lane) {
     lanes = select(equal(ivec4(lane), ivec4(0, 1, 2, 3)), Texel(compute(first + lane)), lanes);
-  } while (++lane < min(count, 4));
+    UNTIL(lane, count);
+  }
   return lanes;
 }

@@ -2,12 +2,10 @@
 // taps, tapRows, output channels]. `source` is the images or the winners. LANES consecutive rows
 // belong to one tap and one texel of the images, so they share a fetch.
 
-#define FOR_FETCHES(body) FOR_TILE(if (i % LANES == 0) { body; })
-
 // Where a row's tap lies from the corner of an unpadded window, as x and y, and its texel there.
 ivec3 locateTap(int row) {
-  int channel = peel(row, tapRows);
-  int tapX = peel(row, tapsX);
+  int channel = peelRow(row, tapRows);
+  int tapX = peelRow(row, tapsX);
   return ivec3(tapX * dilationX - paddingX, row * dilationY - paddingY, channel >> 2);
 }
 
@@ -24,17 +22,17 @@ void compute(int firstRow, int column) {
   int part = firstRow / partRows;
   firstRow -= part * partRows;
   ivec3 taps[TILE];
+  FOR_TILE(taps[i] = locateTap(firstRow + i / LANES * LANES));
   int offsets[TILE];
-  FOR_FETCHES(taps[i] = locateTap(firstRow + i); offsets[i] = taps[i].y * inputWidth + taps[i].x);
+  FOR_TILE(offsets[i] = taps[i].y * inputWidth + taps[i].x);
   FOR_TILE(tile[i] = vec4(0));
 
   int first = part * partWindows;
   int last = min(first + partWindows, windows);
   int image = first;
-  ivec2 corner;
-  corner.x = peel(image, outputWidth) * strideX;
+  ivec2 corner = ivec2(peel(image, outputWidth) * strideX, 0);
   corner.y = peel(image, outputHeight) * strideY;
-  for (int window = first; window < last; window++) {
+  LOOP(window, first) {
     int pixel = (image * inputHeight + corner.y) * inputWidth + corner.x;
     vec4 gradient = dyTexel(dyRow(window), column);
 #if PADDED
@@ -47,7 +45,7 @@ void compute(int firstRow, int column) {
     FOR_TILE(tile[i] += select(equal(winners, ivec4(pixel + offsets[i])), INSIDE(i, gradient), vec4(0)));
 #else
     // Both factors are cleared in the padding, since either may be infinite.
-    vec4 inputs, used;
+    vec4 inputs = vec4(0), used = vec4(0);
     FOR_TILE(
       if (i % LANES == 0) {
         inputs = FETCH(pixel + offsets[i], taps[i].z);
@@ -62,5 +60,6 @@ void compute(int firstRow, int column) {
     bool endsImage = corner.y == outputHeight * strideY;
     corner.y = endsImage ? 0 : corner.y;
     image += int(endsImage);
+    UNTIL(window, last);
   }
 }

@@ -11,12 +11,14 @@ vec4 compute(int row, int column) {
   vec2 root = unitRoot(k, period);
   vec2 power = vec2(1, 0);
   vec4 sum = points(first, 0);
-  for (int j = 1, turn = 0; j < radix; j++) {
+  int turn = 0;
+  LOOP(j, 1) {
     turn += turn + k < period ? k : k - period;
     power = complexProduct(power, root);
     // Each product adds an error, so a large radix starts afresh now and then.
     if ((j & 7) == 0) power = unitRoot(turn, period);
     sum += complexProduct(points(first + j * stride, 0), power);
+    UNTIL(j, radix);
   }
   return sum;
 }

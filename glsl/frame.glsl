@@ -1,9 +1,14 @@
 // The frame of every program. A fragment stands for one position of the output's storage, and
-// `finish` writes that texel of TILE consecutive rows, one to each render target.
+// `finish` writes that texel of some consecutive rows, one to each render target.
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  int position = min(pixel.y * targetWidth + pixel.x, lastPosition);
-  int block = position / outputTexelsPerRow;
-  finish(block * outputLayers + firstLayer, position - block * outputTexelsPerRow);
+  int block = min(pixel.y * targetWidth + pixel.x, lastPosition);
+  int column = peelPosition(block, outputTexelsPerRow);
+#ifdef ownTexels
+  // Other passes write the rest of each row.
+  column -= ownTexels.x;
+  if (!within(column, ownTexels.y)) discard;
+#endif
+  finish(block * outputLayers + firstLayer, column);
 }

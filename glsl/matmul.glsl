@@ -1,51 +1,65 @@
-// A tile of a matrix product, or of one part of its sum. The result is [parts, batch, rows,
-// columns]. Each step takes four terms of the sum.
+// A tile of a matrix product, or of one part of its sum. If SLICED, the result is [parts, batch,
+// paddedRows, columns]. A step takes four terms of the sum, a turn UNROLL steps, and the TAIL is
+// the terms that fill no step.
+
+#if TRANSPOSE_B
+#define B_ROW(j) bNear(bStarts[j], step, j % bGroup, n)
+#define LOAD_B \
+  Texel w0 = B_ROW(0); Texel w1 = B_ROW(1); Texel w2 = B_ROW(2); Texel w3 = B_ROW(3); \
+  transposeTexels(w0, w1, w2, w3)
+#else
+#define B_ROW(j) bAt(matrix * depth + step * 4, n * 4 + j, column)
+#define LOAD_B LOAD_WEIGHTS(B_ROW)
+#endif
+
+#if TRANSPOSE_A
+// Four texels of a, transposed, are the terms of four rows. A shorter tile picks its own.
+#define A_ROW(j) aAt(matrix * depth + step * 4, n * 4 + j, (row + i) >> 2)
+#define ADD_ROWS \
+  Texel t0 = w0; Texel t1 = w0; Texel t2 = w0; Texel t3 = w0; \
+  FOR_TILE( \
+    if (i % 4 == 0) { t0 = A_ROW(0); t1 = A_ROW(1); t2 = A_ROW(2); t3 = A_ROW(3); } \
+    int lane = (TILE >= 4 ? i : row + i) & 3; \
+    Texel v = Texel(laneOf(t0, lane), laneOf(t1, lane), laneOf(t2, lane), laneOf(t3, lane)); \
+    ADD_PRODUCTS(tile[i], v))
+#else
+#define ADD_ROWS FOR_TILE(Texel v = aNear(aStarts[i], step, i % aGroup, n); ADD_PRODUCTS(tile[i], v))
+#endif
 
 void compute(int firstRow, int column) {
-  int slice = firstRow / rows;
-  int part = slice / batch;
-  int matrix = slice - part * batch;
-  int row = firstRow - slice * rows;
-  int first = part * partSteps;
-  int last = min(first + partSteps, (depth + 3) >> 2);
-
+#if SLICED
+  int part = firstRow;
+  int row = peelRow(part, paddedRows);
+  int matrix = peelRow(part, batch);
+#else
+  const int part = 0, matrix = 0;
+  int row = firstRow;
+#endif
 #if !TRANSPOSE_A
-  ivec3 aRows[TILE];
-  FOR_TILE(aRows[i] = aRow(matrix * rows + row + i));
+  ivec3 aStarts[TILE];
+  FOR_TILE(aStarts[i] = aRow(matrix * rows + row + i / aGroup * aGroup));
 #endif
 #if TRANSPOSE_B
-  int bFirst = matrix * columns + column * 4;
-  ivec3 b0 = bRow(bFirst), b1 = bRow(bFirst + 1), b2 = bRow(bFirst + 2), b3 = bRow(bFirst + 3);
+  ivec3 bStarts[4];
+  FOR_LANES(bStarts[j] = bRow(matrix * columns + column * 4 + j / bGroup * bGroup));
 #endif
-
   FOR_TILE(tile[i] = Texel(0));
-  int step = first;
-  do {
-    int k = matrix * depth + step * 4;
-#if TRANSPOSE_B
-    w0 = bTexel(b0, step), w1 = bTexel(b1, step), w2 = bTexel(b2, step), w3 = bTexel(b3, step);
-    transposeTexels(w0, w1, w2, w3);
-#else
-#define B_ROW(j) bTexel(bRow(k + j), column)
-    LOAD_WEIGHTS(B_ROW);
-#endif
-    maskWeights(lanesBelow(depth, step));
 
-    Texel terms[TILE];
-#if TRANSPOSE_A
-    // Four texels of a, transposed, are the terms of four rows. A shorter tile picks its own.
-    ivec3 a0 = aRow(k), a1 = aRow(k + 1), a2 = aRow(k + 2), a3 = aRow(k + 3);
-    Texel t0, t1, t2, t3;
-    FOR_TILE(
-      if (i % 4 == 0) {
-        int at = (row + i) >> 2;
-        t0 = aTexel(a0, at); t1 = aTexel(a1, at); t2 = aTexel(a2, at); t3 = aTexel(a3, at);
-      }
-      int lane = (TILE >= 4 ? i : row + i) & 3;
-      terms[i] = Texel(laneOf(t0, lane), laneOf(t1, lane), laneOf(t2, lane), laneOf(t3, lane)));
-#else
-    FOR_TILE(terms[i] = aTexel(aRows[i], step));
+#if UNROLL > 0
+  int end = min((part + 1) * partTurns, turns);
+  LOOP(turn, part * partTurns) {
+    const int lanes = 4;
+    int step = turn * UNROLL;
+    FOR_STEPS(LOAD_B; ADD_ROWS);
+    UNTIL(turn, end);
+  }
 #endif
-    FOR_TILE(Texel v = USED(terms[i]); tile[i] += WEIGHTED(v));
-  } while (++step < last);
+#if TAIL > 0
+  if (part == 0) {
+    const int lanes = TAIL, n = 0;
+    int step = turns;
+    LOAD_B;
+    ADD_ROWS;
+  }
+#endif
 }

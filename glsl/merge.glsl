@@ -14,7 +14,7 @@ ivec4 compute(int line, int column) {
   int left = 2 * peel(line, runs), right = left + 1;
   int before = column * 4;
   int low = max(before - inputLength, 0), high = min(before, inputLength);
-  while (low < high) {
+  WHILE(low < high) {
     int middle = (low + high) >> 1;
     if (precedes(itemAt(line, right, before - 1 - middle), itemAt(line, left, middle))) high = middle;
     else low = middle + 1;
@@ -23,7 +23,7 @@ ivec4 compute(int line, int column) {
   ivec2 places = ivec2(low, before - low);
   ivec2 a = itemAt(line, left, places.x), b = itemAt(line, right, places.y);
   ivec3 merged = ivec3(0);
-  for (int lane = 0; lane < 3; lane++) {
+  for (int lane = 0; lane < 3; ++lane) {
     bool takesRight = precedes(b, a);
     merged = ivec3(merged.yz, takesRight ? b.y : a.y);
     places += ivec2(!takesRight, takesRight);

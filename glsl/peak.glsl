@@ -10,14 +10,14 @@
 #endif
 
 Texel compute(int row, int column) {
-  int left = peel(row, outputWidth) * strideX - paddingX;
-  int top = peel(row, outputHeight) * strideY - paddingY;
+  int left = peelRow(row, outputWidth) * strideX - paddingX;
+  int top = peelRow(row, outputHeight) * strideY - paddingY;
   Values best = Values(LOWEST);
   ivec4 winner = ivec4(-1);
-  for (int j = 0; j < tapsY; j++) {
+  LOOP(j, 0) {
     int tapY = lastWins != 0 ? j : tapsY - 1 - j;
     int y = top + tapY * dilationY;
-    for (int k = 0; k < tapsX; k++) {
+    LOOP(k, 0) {
       int tapX = lastWins != 0 ? k : tapsX - 1 - k;
       int x = left + tapX * dilationX;
       int pixel = (row * inputHeight + y) * inputWidth + x;
@@ -34,7 +34,9 @@ Texel compute(int row, int column) {
       bvec4 wins = greaterThanEqual(select(greaterThanEqual(value, best), label, ivec4(-1)), ivec4(0));
       best = select(wins, value, best);
       winner = select(wins, label, winner);
+      UNTIL(k, tapsX);
     }
+    UNTIL(j, tapsY);
   }
 #ifdef GIVES_VALUE
   return best;

@@ -11,3 +11,11 @@ uniform ivec4 u[UNIFORM_VECTORS];
 #define firstLayer u[0].y
 #define NAN intBitsToFloat(u[0].z)
 #define INFINITY intBitsToFloat(u[0].w)
+
+// Counts up until a `break`. On Metal, each turn of a loop pays for a volatile store unless ANGLE
+// can prove the loop finite, which takes this form and a bound that is a bare constant or uniform.
+// A loop that always has a turn tests at its end: SwiftShader would run the body once more.
+#define LOOP(i, first) for (int i = first; i < 0x40000000; ++i)
+#define UNTIL(i, end) if (i + 1 >= (end)) break
+#define FOR_RANGE(i, first, end) LOOP(i, first) if (i >= (end)) break; else
+#define WHILE(condition) LOOP(turn, 0) if (!(condition)) break; else

@@ -3,25 +3,25 @@
 
 Texel compute(int row, int column) {
 #if !ALONG_ROWS
-  int rowInStep = peel(row, stepRows);
+  int rowInStep = peelRow(row, stepRows);
 #endif
-  int slice = row / parts;
-  int first = (row - slice * parts) * partSteps;
+  int slice = row;
+  int first = peelRow(slice, parts) * partSteps;
   int last = min(first + partSteps, steps);
   Texel identity = Texel(SCALAR_FROM_BITS(identityBits));
   Texel total = identity;
 #if ALONG_ROWS
-  int i = first;
-  do {
+  LOOP(i, first) {
     total = COMBINE(total, select(lanesBelow(axisLength, i), x(slice, i), identity));
-  } while (++i < last);
+    UNTIL(i, last);
+  }
   total = COMBINE(total, total.zwxy);
   return COMBINE(total, total.yxwz);
 #else
-  int i = first;
-  do {
+  LOOP(i, first) {
     total = COMBINE(total, x((slice * axisLength + i) * stepRows + rowInStep, column));
-  } while (++i < last);
+    UNTIL(i, last);
+  }
   return total;
 #endif
 }

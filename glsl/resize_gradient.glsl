@@ -7,7 +7,7 @@ vec4 compute(int row, int column) {
   int pixel = peel(row, inputs);
 
   // The first output at most `reach` before this input, and the first at or past the next input.
-  ivec2 unused;
+  ivec2 unused = ivec2(0);
   ivec2 offsets = ivec2(-reach, unit) + (stride - 1 - start);
   ivec2 range = floorRatio(ivec2(pixel), ivec2(unit), offsets, ivec2(stride), unused);
   int first = max(range.x, 0) + part * partSteps;
@@ -18,7 +18,7 @@ vec4 compute(int row, int column) {
   int highest = pixel == inputs - 1 ? 0 : unit;
   float scale = 1.0 / float(unit);
   vec4 sum = vec4(0);
-  for (int o = first; o < last; o++) {
+  FOR_RANGE(o, first, last) {
     vec4 term = dy((row * outputs + o) * stepRows + rowInStep, column);
 #if BILINEAR
     int away = clamp(o * stride + start - pixel * unit, lowest, highest);

@@ -12,10 +12,11 @@ Texel compute(int row, int column) {
 
   // The last turn leaves this fragment's texel in `own`, and all earlier ones in `before`.
   Texel before = Texel(identity), own = Texel(identity);
-  for (int i = 0; i <= abs(column - first); i++) {
+  LOOP(i, 0) {
     int at = first + i * direction;
     before = COMBINE(before, own);
     own = select(lanesBelow(axisLength, at), x(row, at), Texel(identity));
+    if (at == column) break;
   }
   before = COMBINE(before, before.zwxy);
   before = COMBINE(before, before.yxwz);

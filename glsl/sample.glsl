@@ -9,11 +9,11 @@ vec4 blend(vec4 a, vec4 b, float fraction) { return fraction == 0.0 ? a : a + (b
 #endif
 
 Texel samplePixel(int item, int column) {
-  int x = peel(item, outputWidth);
-  int y = peel(item, outputHeight);
-  int image;
-  ivec2 corner;
-  vec2 fraction;
+  int x = peelRow(item, outputWidth);
+  int y = peelRow(item, outputHeight);
+  int image = 0;
+  ivec2 corner = ivec2(0);
+  vec2 fraction = vec2(0);
   locate(item, ivec2(x, y), image, corner, fraction);
 #define NEIGHBOR(right, down) pixelAt(image, corner + ivec2(right, down), column)
 #if BILINEAR

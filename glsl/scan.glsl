@@ -12,7 +12,7 @@ Texel computeSlice(int line) {
   int direction = 1 - 2 * reversed;
   int first = reversed == 0 ? ownBlock * blockSteps : min((ownBlock + 1) * blockSteps, axisLength) - 1;
   int terms = abs(own - first) + 1 - exclusive;
-  for (int i = 0; i < terms; i++) {
+  FOR_RANGE(i, 0, terms) {
     total = COMBINE(total, SLICE(x, line * axisLength + first + i * direction));
   }
   return total;

@@ -7,7 +7,7 @@
 #define TAKE_ENDS(level, entry) { \
   int low = level < LEVELS ? min((first + 63) & ~63, last) : last; \
   int high = max(last & ~63, low); \
-  for (int turn = first; turn < low + last - high; turn++) { \
+  FOR_RANGE(turn, first, low + last - high) { \
     int i = turn < low ? turn : turn - low + high; \
     total = COMBINE(total, entry); \
   } \

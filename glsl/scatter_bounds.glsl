@@ -2,7 +2,7 @@
 
 int compute(int slot) {
   int low = 0, high = updateCount;
-  while (low < high) {
+  WHILE(low < high) {
     int middle = (low + high) >> 1;
     if (indices(order(middle)) >= slot) low = middle + 1;
     else high = middle;

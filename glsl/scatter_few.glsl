@@ -2,7 +2,7 @@
 
 Texel computeSlice(int slot) {
   Texel total = Texel(SCALAR_FROM_BITS(identityBits));
-  for (int i = 0; i < updateCount; i++) {
+  FOR_RANGE(i, 0, updateCount) {
     if (indices(i) == slot) total = COMBINE(total, SLICE(updates, i));
   }
   return total;

@@ -4,7 +4,7 @@ int compute(int index) {
   Value value = values(index);
   int start = index / rowValues * axisLength;
   int low = 0, high = axisLength;
-  while (low < high) {
+  WHILE(low < high) {
     int middle = (low + high) >> 1;
     if (sorted(start + middle) IS_BELOW value) low = middle + 1;
     else high = middle;

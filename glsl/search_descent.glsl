@@ -13,7 +13,7 @@ ivec4 compute(int row, int column) {
   ivec3 start = treeRow(row);
   Values root = treeTexel(start, 0);
   ivec4 node = children(value, root, root, root, root);
-  for (int level = 1; level < depth; level++) {
+  FOR_RANGE(level, 1, depth) {
     node = node * 5 + children(value, treeTexel(start, node.x), treeTexel(start, node.y),
                                treeTexel(start, node.z), treeTexel(start, node.w));
   }

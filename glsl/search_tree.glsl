@@ -8,7 +8,7 @@ Scalar pivot(int row, int index) {
 
 Texel compute(int row, int node) {
   int width = 1;
-  for (; node >= width; width *= 5) node -= width;
+  WHILE(node >= width) node -= width, width *= 5;
   ivec4 at = (node * 5 + ivec4(1, 2, 3, 4)) * (leaves / (width * 5)) - 1;
   return Texel(pivot(row, at.x), pivot(row, at.y), pivot(row, at.z), pivot(row, at.w));
 }

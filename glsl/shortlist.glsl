@@ -24,9 +24,9 @@ ivec4 compute(int line, int column) {
   // The texel in hand, and a bit for each of its lanes that is still to be inserted.
   ivec4 keys = ivec4(0);
   int at = 0, waiting = 0;
-  while (waiting != 0 || next < last) {
+  WHILE(waiting != 0 || next < last) {
     // Most texels hold nothing that passes the bar, and cost only a turn of this loop.
-    for (; waiting == 0 && next < last; next++) {
+    WHILE(waiting == 0 && next < last) {
 #if GROUPED
       at = laneOf(groups(line, next >> 5), (next >> 3) & 3) * 8 + (next & 7);
 #else
@@ -35,6 +35,7 @@ ivec4 compute(int line, int column) {
       keys = select(lanesBelow(axisLength, at), orderKeys(x(line, at)), ivec4(lowestKey));
       ivec4 passes = ivec4(precedes(keys, at * 4 + ivec4(0, 1, 2, 3), ivec4(bar.x), ivec4(bar.y)));
       waiting = passes.x | passes.y << 1 | passes.z << 2 | passes.w << 3;
+      next++;
     }
     int lowest = waiting & -waiting;
     int lane = (lowest >> 1) - (lowest >> 3);

@@ -5,7 +5,7 @@
 Texel computeSlice(int slice);
 
 #if BY_TEXELS
-int rowInSlice, columnInSlice;
+int rowInSlice = 0, columnInSlice = 0;
 #define SLICE(source, slice) source((slice) * sliceSpan + rowInSlice, columnInSlice)
 
 Texel compute(int row, int column) {
@@ -14,7 +14,7 @@ Texel compute(int row, int column) {
   return computeSlice(row);
 }
 #else
-int indexInSlice;
+int indexInSlice = 0;
 #define SLICE(source, slice) Texel(source((slice) * sliceSpan + indexInSlice))
 
 Scalar compute(int index) {

@@ -8,7 +8,7 @@ ivec2 firstCover(int place, int stride, int dilation, int taps, int count) {
 #if DILATED
   int tap = dilation == 1 ? int(uint(place) % uint(stride)) : 0;
   int start = place - tap * dilation;
-  for (; tap < taps && start >= 0 && uint(start) % uint(stride) != 0u; tap++) start -= dilation;
+  WHILE(tap < taps && start >= 0 && uint(start) % uint(stride) != 0u) start -= dilation, tap++;
   return ivec2(start < 0 || place < 0 ? -1 : start / stride, tap);
 #else
   int window = place < 0 ? -1 : min(int(uint(place) / uint(stride)), count - 1);
@@ -33,19 +33,23 @@ vec4 termOf(int window, int tap, int pixel, int column) {
 
 vec4 compute(int pixel, int column) {
   int image = pixel;
-  ivec2 firstX = firstCover(peel(image, inputWidth) + paddingX, strideX, dilationX, tapsX, outputWidth);
-  ivec2 firstY = firstCover(peel(image, inputHeight) + paddingY, strideY, dilationY, tapsY, outputHeight);
+  ivec2 firstX = firstCover(peelRow(image, inputWidth) + paddingX, strideX, dilationX, tapsX, outputWidth);
+  ivec2 firstY = firstCover(peelRow(image, inputHeight) + paddingY, strideY, dilationY, tapsY, outputHeight);
   vec4 total = vec4(0);
   // `y` and `x` are each a window and its tap.
-  for (ivec2 y = firstY; y[0] >= 0 && y[1] < tapsY; y += ivec2(-windowStepY, tapStepY)) {
+  ivec2 y = firstY;
+  WHILE(y[0] >= 0 && y[1] < tapsY) {
     int line = (image * outputHeight + y[0]) * outputWidth;
-    for (ivec2 x = firstX; x[0] >= 0 && x[1] < tapsX; x += ivec2(-windowStepX, tapStepX)) {
+    ivec2 x = firstX;
+    WHILE(x[0] >= 0 && x[1] < tapsX) {
       vec4 term = termOf(line + x[0], y[1] * tapsX + x[1], pixel, column);
 #if DILATED
       term = y[0] < outputHeight && x[0] < outputWidth ? term : vec4(0);
 #endif
       total += term;
+      x += ivec2(-windowStepX, tapStepX);
     }
+    y += ivec2(-windowStepY, tapStepY);
   }
   return total;
 }

@@ -35,6 +35,7 @@ export interface DeviceFacts {
   layers: number;
   targets: number;
   storesHalves: boolean;
+  storesGrids: boolean;
   blits: boolean;
   readsBuffers: boolean;
   linksInParallel: boolean;
@@ -64,7 +65,8 @@ export interface Gpu extends Deletable {
   finishBuilding(): Fallible;
   beginRehearsal(): Fallible;
   endRehearsal(): Fallible<number>;
-  observe(observer: ((json?: string, shader?: string) => void) | undefined): Fallible<number>;
+  observe(observer: ((json?: string, shader?: string) => unknown) | undefined): Fallible<number>;
+  setTuning(picks: Array<[work: string, schedule: string]>): Fallible;
 }
 
 export interface Reading extends Deletable {

@@ -12,8 +12,16 @@ const PLACES = ['host', 'gpu', 'gpu', 'host-for-now'] as const;
 export interface PassTexture {
   /** Rows, and elements in a row, as stored. */
   shape: [number, number];
-  format: 'float32' | 'float16' | 'int32' | 'int8' | 'unorm8';
+  format: 'float32' | 'float16' | 'int32' | 'int8' | 'unorm8' | 'grid8' | 'grid16';
   bytes: number;
+}
+
+/** One way to compute a matmul, a convolution or the like. */
+export interface Schedule {
+  /** The algorithm, the tile, and the parts into which the sum is split: "direct 8x4 parts 2". */
+  name: string;
+  /** Of all the passes that it takes, without what is fused to them. */
+  estimatedMs: number;
 }
 
 export interface Pass {
@@ -27,6 +35,14 @@ export interface Pass {
   /** The rows and columns that one fragment computes. */
   tile: [number, number];
   draws: number;
+  /** The primitive and its sizes, if it has several schedules; else empty. */
+  work: string;
+  /** The one that was chosen, and then the others from the best. */
+  schedules: Schedule[];
+  /** What the planner expects of one fragment. */
+  fragment: {fetches: number; instructions: number; registers: number};
+  /** What the planner expects of this pass, on a typical device of its profile. */
+  estimatedMs: number;
   /** Of all inputs and outputs. */
   bytes: number;
   /** By the GPU's own timer where `Explanation.timer` says so, and else by waiting for the pass. */

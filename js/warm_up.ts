@@ -1,33 +1,12 @@
-import {Variable, backend as currentBackend, clone, engine, keep} from '@tensorflow/tfjs-core';
-import type {Tensor} from '@tensorflow/tfjs-core';
+import {backend as currentBackend} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import {GpuBackend} from './gpu_backend.js';
-import {intercept} from './intercept.js';
 import {runAndFlush} from './run_and_flush.js';
+import {watchVariables} from './variables.js';
 
 /** Gets the number of programs that are ready, and the number of all. */
 export type Progress = (done: number, total: number) => void;
-
-/** Notes assignments to variables from now on. Returns the function that stops, and undoes them. */
-function watchVariables(backend: GpuBackend): () => void {
-  const older = new Set(Object.values(engine().registeredVariables));
-  const originals = new Map<Variable, Tensor>();
-  const stop = intercept(Variable.prototype, 'assign', (proceed, [value], variable) => {
-    // A model that is loaded meanwhile has to keep its weights.
-    const isLoading =
-      !older.has(variable) && backend.entryOf((value as Tensor).dataId).handle === 0;
-    if (!isLoading && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
-    proceed();
-  });
-  return () => {
-    stop();
-    for (const [variable, original] of originals) {
-      if (!variable.isDisposed) variable.assign(original);
-      original.dispose();
-    }
-  };
-}
 
 /** Queues the programs that `fn` needs, and gives their number. */
 async function rehearse(backend: GpuBackend, fn: () => unknown): Promise<number> {

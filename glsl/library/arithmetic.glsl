@@ -19,7 +19,13 @@ vec4 opMaximum(vec4 a, vec4 b) { return unlessNan(a, b, max(a, b)); }
 ivec4 opMaximum(ivec4 a, ivec4 b) { return max(a, b); }
 vec4 opMinimum(vec4 a, vec4 b) { return unlessNan(a, b, min(a, b)); }
 ivec4 opMinimum(ivec4 a, ivec4 b) { return min(a, b); }
-vec4 opClip(vec4 x, vec4 low, vec4 high) { return unlessNan(x, min(max(x, low), high)); }
+
+// NaN fails both comparisons, and stays. Without `opaque` they would become min and max, and lose it.
+vec4 opClip(vec4 x, vec4 low, vec4 high) {
+  x = select(lessThan(x, low), opaque(low), x);
+  return select(greaterThan(x, high), opaque(high), x);
+}
+
 ivec4 opClip(ivec4 x, ivec4 low, ivec4 high) { return min(max(x, low), high); }
 
 vec4 opPrelu(vec4 x, vec4 slope) { return select(lessThan(x, vec4(0)), x * slope, x); }

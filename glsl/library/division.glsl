@@ -33,14 +33,15 @@ vec4 longDivision(vec4 a, vec4 b, out ivec4 quotient) {
   ivec4 bitsLeft = max(exponentBits(a) - exponentBits(b), 0);  // In EXPONENT_UNITs.
   vec4 inverse = 1.0 / vec4(divisor);
   quotient = ivec4(0);
-  do {
+  LOOP(turn, 0) {
     ivec4 bits = min(bitsLeft, 16 * EXPONENT_UNIT);
     vec4 base = intBitsToFloat(ONE_BITS + bits);
     ivec4 digit = ivec4(nearestWhole(vec4(rest) * base * inverse));
     rest = rest * ivec4(base) - digit * divisor;
     quotient = quotient * ivec4(base) + digit;
     bitsLeft -= bits;
-  } while (bitsLeft != ivec4(0));
+    if (bitsLeft == ivec4(0)) break;
+  }
   ivec4 borrow = ivec4(lessThan(rest, ivec4(0)));
   vec4 fraction = opaque(vec4(rest + borrow * divisor) * (1.0 / 8388608.0));
   bvec4 isSmaller = lessThan(abs(a), abs(b));
@@ -51,7 +52,7 @@ vec4 longDivision(vec4 a, vec4 b, out ivec4 quotient) {
 
 // The floor of the true quotient, which a rounded one can pass: 1 / 0.1f rounds up to 10.
 vec4 opFloorDiv(vec4 a, vec4 b) {
-  ivec4 exact;
+  ivec4 exact = ivec4(0);
   longDivision(a, b, exact);
   vec4 rounded = floor(opDivide(a, b));
   bvec4 fitsInteger = lessThan(exponentBits(rounded), ivec4(ONE_BITS + 30 * EXPONENT_UNIT));
@@ -59,7 +60,7 @@ vec4 opFloorDiv(vec4 a, vec4 b) {
 }
 
 vec4 opMod(vec4 a, vec4 b) {
-  ivec4 quotient;
+  ivec4 quotient = ivec4(0);
   vec4 remainder = select(isFinite(a), longDivision(a, b, quotient), vec4(NAN));
   return unlessNan(b, select(isZero(b), vec4(NAN), remainder));
 }

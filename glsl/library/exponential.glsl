@@ -20,19 +20,19 @@ vec4 splitExp(vec4 x, out vec4 exponent) {
 }
 
 vec4 opExp(vec4 x) {
-  vec4 exponent, fraction = splitExp(clamp(x, -105.0, 90.0), exponent);
+  vec4 exponent = vec4(0), fraction = splitExp(clamp(x, -105.0, 90.0), exponent);
   return unlessNan(x, timesPowerOfTwo(1.0 + fraction, exponent));
 }
 
 vec4 opExpm1(vec4 x) {
-  vec4 exponent, fraction = splitExp(clamp(x, -20.0, 90.0), exponent);
+  vec4 exponent = vec4(0), fraction = splitExp(clamp(x, -20.0, 90.0), exponent);
   vec4 awayFromZero = timesPowerOfTwo(1.0 + fraction, exponent) - 1.0;
   return unlessNan(x, select(bvec4(exponent), awayFromZero, fraction));
 }
 
 // Shorter than opExpm1, since nothing can overflow. May lose a NaN.
 vec4 expm1OfNegative(vec4 x) {
-  vec4 exponent, fraction = splitExp(clamp(x, -20.0, 0.0), exponent), scale = powerOfTwo(exponent);
+  vec4 exponent = vec4(0), fraction = splitExp(clamp(x, -20.0, 0.0), exponent), scale = powerOfTwo(exponent);
   return fraction * scale + opaque(scale - 1.0);
 }
 
@@ -51,7 +51,7 @@ vec4 opTanh(vec4 x) {
 
 // exp(|x|) / 2, which overflows later than exp(|x|) does. May lose a NaN.
 vec4 halfExpOfMagnitude(vec4 x) {
-  vec4 exponent, fraction = splitExp(min(abs(x), 90.0), exponent);
+  vec4 exponent = vec4(0), fraction = splitExp(min(abs(x), 90.0), exponent);
   return timesPowerOfTwo(1.0 + fraction, exponent - 1.0);
 }
 

@@ -1,11 +1,12 @@
 // Picking values and lanes. Both sides of a selection may be garbage or NaN; neither leaks.
 
-vec4 select(bvec4 condition, vec4 whenTrue, vec4 whenFalse) {
-  return mix(whenFalse, whenTrue, condition);
+// Lane by lane, because on Metal `mix` by booleans blends the two sides.
+vec4 select(bvec4 condition, vec4 a, vec4 b) {
+  return vec4(condition.x ? a.x : b.x, condition.y ? a.y : b.y, condition.z ? a.z : b.z, condition.w ? a.w : b.w);
 }
 
-ivec4 select(bvec4 condition, ivec4 whenTrue, ivec4 whenFalse) {
-  return whenFalse ^ ((whenTrue ^ whenFalse) & -ivec4(condition));
+ivec4 select(bvec4 condition, ivec4 a, ivec4 b) {
+  return ivec4(condition.x ? a.x : b.x, condition.y ? a.y : b.y, condition.z ? a.z : b.z, condition.w ? a.w : b.w);
 }
 
 // Some drivers get a vector wrong when a variable indexes it.
@@ -29,6 +30,15 @@ bool within(ivec2 index, ivec2 count) { return all(lessThan(uvec2(index), uvec2(
 // Takes the innermost coordinate off a flat index.
 int peel(inout int index, int extent) {
   int outer = int(uint(index) / uint(extent));
+  int coordinate = index - outer * extent;
+  index = outer;
+  return coordinate;
+}
+
+// As `peel`, for an index below 2^20, in a fifth of the instructions: GPUs cannot divide integers.
+// The quotient lies at least 0.5 / extent from a whole number, which is more than it can be off by.
+int peelShort(inout int index, int extent) {
+  int outer = int((float(index) + 0.5) / float(extent));
   int coordinate = index - outer * extent;
   index = outer;
   return coordinate;

@@ -22,12 +22,12 @@ vec4 logFromParts(vec4 x, vec4 fraction, vec4 exponent) {
 }
 
 vec4 opLog(vec4 x) {
-  vec4 exponent, significand = splitAroundOne(x, exponent);
+  vec4 exponent = vec4(0), significand = splitAroundOne(x, exponent);
   return logFromParts(x, opaque(significand - 1.0), exponent);
 }
 
 vec4 opLog1p(vec4 x) {
-  vec4 exponent, significand = splitAroundOne(1.0 + x, exponent);
+  vec4 exponent = vec4(0), significand = splitAroundOne(1.0 + x, exponent);
   return logFromParts(1.0 + x, select(bvec4(exponent), significand - 1.0, x), exponent);
 }
 

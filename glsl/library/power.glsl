@@ -17,7 +17,7 @@ vec4 opHypot(vec4 a, vec4 b) {
 
 // log|x| to about 32 bits: the result, which has 12, plus `low`.
 vec4 extendedLog(vec4 x, out vec4 low) {
-  vec4 exponent, significand = splitAroundOne(x, exponent);
+  vec4 exponent = vec4(0), significand = splitAroundOne(x, exponent);
   vec4 numerator = opaque(2.0 * significand - 2.0), denominator = significand + 1.0;
   vec4 z = numerator / denominator, zHigh = upperHalf(z), denominatorHigh = upperHalf(denominator);
   vec4 denominatorLow = opaque(significand - opaque(denominatorHigh - 1.0));
@@ -30,7 +30,7 @@ vec4 extendedLog(vec4 x, out vec4 low) {
 
 // exp(y log|x|). The product reaches 88, where one float32 would be too coarse to hold it.
 vec4 powerOfMagnitude(vec4 x, vec4 y) {
-  vec4 logLow, logHigh = extendedLog(x, logLow);
+  vec4 logLow = vec4(0), logHigh = extendedLog(x, logLow);
   vec4 limit = 128.0 / max(abs(logHigh), 1e-30);
   vec4 bounded = clamp(y, -limit, limit), boundedHigh = upperHalf(bounded);
   vec4 high = boundedHigh * logHigh;
@@ -56,9 +56,10 @@ vec4 opPow(vec4 x, vec4 y) {
   ivec4 whole = ivec4(clamp(y, 0.0, 15.0)) & 15;  // The mask ends the loop for a NaN too.
   bvec4 isGeneral = notEqual(magnitudeBits(y), floatBitsToInt(vec4(whole)));
   vec4 result = vec4(1), base = x;
-  for (; whole != ivec4(0); whole >>= 1) {
+  WHILE(whole != ivec4(0)) {
     result = select(bvec4(whole & 1), result * base, result);
     base *= base;
+    whole >>= 1;
   }
   if (any(isGeneral)) result = select(isGeneral, generalPower(x, y), result);
   return result;
@@ -68,9 +69,11 @@ vec4 opPow(vec4 x, vec4 y) {
 ivec4 opPow(ivec4 x, ivec4 y) {
   bvec4 isNegative = lessThan(y, ivec4(0));
   ivec4 result = select(isNegative, ivec4(equal(abs(x), ivec4(1))), ivec4(1));
-  for (y = select(isNegative, y & 1, y); y != ivec4(0); y >>= 1) {
+  y = select(isNegative, y & 1, y);
+  WHILE(y != ivec4(0)) {
     result = select(bvec4(y & 1), result * x, result);
     x *= x;
+    y >>= 1;
   }
   return result;
 }

@@ -20,7 +20,7 @@ vec2 unitRoot(int turn, int period) {
 
 // exp(-pi i k^2 / count), for 0 <= k < count.
 vec2 chirpAt(int k, int count) {
-  ivec2 turn;
+  ivec2 turn = ivec2(0);
   floorRatio(ivec2(k), ivec2(k), ivec2(0), ivec2(2 * count), turn);
   return unitRoot(turn.x, 2 * count);
 }

@@ -8,16 +8,18 @@ const vec4 HALF_PI_PARTS = vec4(1.57080078125, -4.45358455e-6, -8.70613803e-10, 
 const uint INVERSE_TURN_BITS[7] = uint[7](0x000028beu, 0x60db9391u, 0x054a7f09u, 0xd5f47d4du,
                                           0x377036d8u, 0xa5664f10u, 0xe4107f94u);
 
-// Payne and Hanek's reduction, of a magnitude from 2048 on; the rest is `high + low`. It multiplies
+// Payne and Hanek's reduction, of a magnitude from 2048 on; the rest is `x + y`. It multiplies
 // the significand by the 11 bytes of 1 / (2 pi) that matter: earlier ones give whole turns.
-void reduceHugeAngle(int bits, out float high, out float low, out int quadrant) {
+vec2 reduceHugeAngle(int bits, out int quadrant) {
   uint significand = uint((bits & 0x007fffff) | 0x00800000), sum = 0u;
   int offset = (bits >> 23) - 134, first = offset >> 3, shift = offset & 7;
   uvec2 turn = uvec2(0);  // The fraction of a turn, in 64 bits.
-  for (int at = first + 10; at >= first; --at) {
+  LOOP(done, 0) {
+    int at = first + 10 - done;
     uint digit = (INVERSE_TURN_BITS[at >> 2] << ((at & 3) * 8)) >> 24;
     sum = significand * digit + (sum >> 8);
     turn = (turn >> 8) | (uvec2(sum, turn.x) << 24);
+    if (at <= first) break;
   }
   turn = (turn << shift) | uvec2(turn.y >> 1 >> (31 - shift), 0);
   quadrant = int((turn.x + 0x20000000u) >> 30);
@@ -26,8 +28,8 @@ void reduceHugeAngle(int bits, out float high, out float low, out int quadrant) 
   int units = int(turn.x) - (quadrant << 30);
   float coarse = intBitsToFloat(floatBitsToInt(float(units)) & ~0xfff);
   float fine = float(units - int(coarse)) + float(turn.y) * (1.0 / 4294967296.0);
-  high = bits < 0x7f800000 ? coarse * (HALF_PI_PARTS.x * UNIT) : NAN;
-  low = fine * (HALF_PI * UNIT) + coarse * ((HALF_PI_PARTS.y + HALF_PI_PARTS.z) * UNIT);
+  float high = bits < 0x7f800000 ? coarse * (HALF_PI_PARTS.x * UNIT) : NAN;
+  return vec2(high, fine * (HALF_PI * UNIT) + coarse * ((HALF_PI_PARTS.y + HALF_PI_PARTS.z) * UNIT));
 }
 
 // |x| is `quadrant` right angles plus the result, which is within pi / 4 of zero. `lost` is what
@@ -41,8 +43,14 @@ vec4 reduceAngle(vec4 x, out ivec4 quadrant, out vec4 lost) {
 
   // Lane by lane, since SwiftShader runs the body of a loop once even where it is not entered.
   ivec4 bits = magnitudeBits(x), limit = floatBitsToInt(vec4(LIMIT));
-  for (int lanes = any(greaterThan(bits, limit)) ? 4 : 0; lanes > 0; --lanes) {
-    if (bits.x > limit.x) reduceHugeAngle(bits.x, high.x, low.x, quadrant.x);
+  int lanes = any(greaterThan(bits, limit)) ? 4 : 0;
+  FOR_RANGE(lane, 0, lanes) {
+    if (bits.x > limit.x) {
+      // Metal may lose what is written to a swizzle that is passed as an `out` argument.
+      int itsQuadrant = 0;
+      vec2 rest = reduceHugeAngle(bits.x, itsQuadrant);
+      high.x = rest.x, low.x = rest.y, quadrant.x = itsQuadrant;
+    }
     bits = bits.yzwx, high = high.yzwx, low = low.yzwx, quadrant = quadrant.yzwx;
   }
   vec4 rest = opaque(high + low);
@@ -60,22 +68,22 @@ vec4 sineInQuadrant(vec4 rest, ivec4 quadrant) {
 }
 
 vec4 opSin(vec4 x) {
-  ivec4 quadrant;
-  vec4 lost, rest = reduceAngle(x, quadrant, lost);
+  ivec4 quadrant = ivec4(0);
+  vec4 lost = vec4(0), rest = reduceAngle(x, quadrant, lost);
   return flipSign(sineInQuadrant(rest, quadrant), x);
 }
 
 vec4 opCos(vec4 x) {
-  ivec4 quadrant;
-  vec4 lost, rest = reduceAngle(x, quadrant, lost);
+  ivec4 quadrant = ivec4(0);
+  vec4 lost = vec4(0), rest = reduceAngle(x, quadrant, lost);
   return sineInQuadrant(rest, quadrant + 1);
 }
 
 // A step of Newton's method corrects the division, since near a pole, where the result is large,
 // tfjs's suite allows less than one unit in the last place.
 vec4 opTan(vec4 x) {
-  ivec4 quadrant;
-  vec4 lost, rest = reduceAngle(x, quadrant, lost);
+  ivec4 quadrant = ivec4(0);
+  vec4 lost = vec4(0), rest = reduceAngle(x, quadrant, lost);
   vec4 sine = sineInQuadrant(rest, quadrant), cosine = sineInQuadrant(rest, quadrant + 1);
   vec4 ratio = sine / cosine, ratioHigh = upperHalf(ratio), cosineHigh = upperHalf(cosine);
   vec4 cosineLow = opaque(cosine - cosineHigh) - sine * lost;

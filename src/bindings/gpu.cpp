@@ -99,6 +99,7 @@ val Gpu::describe() {
   set("layers", val(limits.layers));
   set("targets", val(limits.targets));
   set("storesHalves", val(device_->features.storesHalves));
+  set("storesGrids", val(device_->features.storesGrids));
   set("blits", val(device_->features.blits));
   set("readsBuffers", val(device_->features.readsBuffers));
   set("linksInParallel", val(device_->linksInParallel()));
@@ -130,7 +131,15 @@ void Gpu::beginStep(const plan::Plan& plan, const plan::Step& step, const Subgra
             static_cast<gl::LinkedProgram&>(*step.program).source());
 }
 
-void Gpu::endStep() { observer_(); }
+bool Gpu::endStep() { return observer_().isTrue(); }
+
+void Gpu::setTuning(const val& picks) {
+  auto tuning = std::make_shared<std::vector<plan::Pick>>();
+  for (int i = 0; i < picks["length"].as<int>(); ++i) {
+    tuning->push_back({picks[i][0].as<std::string>(), picks[i][1].as<std::string>()});
+  }
+  scheduler->options.tuning = std::move(tuning);
+}
 
 EMSCRIPTEN_BINDINGS(gpu) {
   emscripten::class_<Gpu>("Gpu")
@@ -152,6 +161,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("finishBuilding", guarded<&Gpu::finishBuilding>)
       .function("beginRehearsal", guarded<&Gpu::beginRehearsal>)
       .function("endRehearsal", guarded<&Gpu::endRehearsal>)
+      .function("setTuning", guarded<&Gpu::setTuning>)
       .function("observe", guarded<&Gpu::observe>);
 }
 

@@ -55,6 +55,8 @@ class Gpu final : plan::Observer {
   /// `observer` gets each step's JSON before its draws, and undefined after them. Gives the `Place`
   /// that the work would have had without the observer before.
   int observe(emscripten::val observer);
+  /// Takes an array of pairs, each a `plan::Pick`.
+  void setTuning(const emscripten::val& picks);
 
   /// Tested, and with its state borrowed.
   [[nodiscard]] gl::GlDevice& device() const {
@@ -65,7 +67,7 @@ class Gpu final : plan::Observer {
 
  private:
   void beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) override;
-  void endStep() override;
+  bool endStep() override;
 
   emscripten::val owner_;
   emscripten::val observer_;

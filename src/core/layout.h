@@ -3,23 +3,10 @@
 #include <memory>
 #include <span>
 
-#include "core/dtype.h"
+#include "core/encoding.h"
 #include "core/shape.h"
 
 namespace texel {
-
-/// How a texture holds its four lanes. It is independent of the dtype: pixels are int32 in
-/// `Unorm8`.
-enum class Format : std::int32_t { Float32, Float16, Int32, Int8, Unorm8 };
-
-constexpr bool isInteger(Format format) {
-  return format == Format::Int32 || format == Format::Int8;
-}
-
-constexpr int bytesPerTexel(Format format) {
-  constexpr int bytes[] = {16, 8, 16, 4, 4};
-  return bytes[static_cast<int>(format)];
-}
 
 /// How positions are laid over a layer's x and y. They always run along x and wrap at the width.
 enum class Mapping : std::int32_t {
@@ -71,6 +58,7 @@ class Storage {
 
   const Layout layout;
   const int width;
+  Grid grid;  ///< What its levels stand for, if its format has levels.
 };
 
 using StorageRef = std::shared_ptr<Storage>;

@@ -15,9 +15,17 @@ std::string quoted(const std::vector<std::string_view>& names) {
 }
 
 std::string describe(const Layout& layout) {
-  constexpr const char* formats[] = {"float32", "float16", "int32", "int8", "unorm8"};
   return text(R"({"shape":)", Shape{layout.rows(), layout.rowLength}, R"(,"format":")",
-              formats[static_cast<int>(layout.format)], R"(","bytes":)", layout.bytes(), "}");
+              encodingOf(layout.format).name, R"(","bytes":)", layout.bytes(), "}");
+}
+
+std::string describe(const plan::Ranking& ranking) {
+  std::string schedules;
+  for (const auto& [schedule, microseconds] : ranking.entries) {
+    append(schedules, schedules.empty() ? "" : ",", R"({"name":")", schedule, R"(","estimatedMs":)",
+           microseconds / 1e3, "}");
+  }
+  return text(R"("work":")", ranking.work, R"(","schedules":[)", schedules, "]");
 }
 
 }  // namespace
@@ -38,7 +46,10 @@ std::string describeStep(const plan::Plan& plan, const plan::Step& step, const S
   return text(R"({"kernels":)", quoted(kernels), R"(,"primitives":)", quoted(primitives),
               R"(,"inputs":[)", inputs, R"(],"output":)", describe(output), R"(,"outputs":)",
               step.outputs.size(), R"(,"tile":)", Shape{step.tile, 4}, R"(,"draws":)",
-              output.layers / step.tile, "}");
+              output.layers / step.tile, R"(,"fragment":{"fetches":)", step.work.fetches,
+              R"(,"instructions":)", step.work.instructions, R"(,"registers":)",
+              step.work.registers, R"(},"estimatedMs":)", step.cost.microseconds / 1e3, ",",
+              describe(step.ranking ? *step.ranking : plan::Ranking{}), "}");
 }
 
 }  // namespace texel

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "host/evaluate.h"
+#include "host/fusion.h"
 
 namespace texel {
 namespace {
@@ -23,7 +24,7 @@ bool mustBeStored(const Subgraph& subgraph, int index, bool keepsHeavy) {
 void moveToDevice(Node& node, Device& device) {
   if (node.rehearsed) {
     StorageRef storage = device.allocate(*node.rehearsed, Fit::Close);
-    device.upload(*storage, node.external ? *node.external : static_cast<Source&>(node.host));
+    device.upload(*storage, node.elements());
     node.result = std::move(storage);
     node.rehearsed.reset();
   }
@@ -57,7 +58,7 @@ Buffer elementsOf(Download& download, int size) {
 }
 
 Job::Job(std::span<const NodeRef> targets, bool keepsHeavy, bool (*isReady)(const Node&))
-    : subgraph_(targets, isReady), stored_(subgraph_.size()) {
+    : subgraph_(targets, isReady), stored_(subgraph_.size()), keepsHeavy_(keepsHeavy) {
   requireComputable(subgraph_);
   for (int index = 0; index < subgraph_.size(); ++index) {
     if (subgraph_.isReady(index)) continue;
@@ -150,11 +151,21 @@ void Job::runOnHost(host::Heap heap) {
   for (int index = 0; index < subgraph_.size(); ++index) {
     if (!subgraph_.isReady(index) && subgraph_[index].isStandIn) stored_[index] = true;
   }
+  // What the host has to store and the plan does not gets its recipe back, as it has on the device.
+  std::vector<std::pair<NodeRef, Definition>> unplanned;
+  for (const host::Group& group :
+       plan_ ? host::groupsOf(subgraph_, stored_) : std::vector<host::Group>{}) {
+    if (!group.result().isStandIn) unplanned.emplace_back(&group.result(), group.result());
+  }
   try {
     host::evaluate(subgraph_, stored_, heap);
   } catch (...) {
     cancel();
     throw;
+  }
+  for (auto& [node, definition] : unplanned) {
+    static_cast<Definition&>(*node) = std::move(definition);
+    node->host = {};
   }
 }
 

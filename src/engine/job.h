@@ -23,6 +23,7 @@ class Job {
   [[nodiscard]] const Subgraph& subgraph() const { return subgraph_; }
   /// The nodes that it computes.
   [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool keepsHeavy() const { return keepsHeavy_; }
   /// Whether some input is on a device, or would be if the device had done all earlier work.
   [[nodiscard]] bool followsDevice() const;
   /// The inputs that are only on a device.
@@ -56,6 +57,7 @@ class Job {
   std::vector<NodeRef> targets_;
   Subgraph subgraph_;
   std::vector<bool> stored_;
+  bool keepsHeavy_;
   int size_ = 0;
   std::shared_ptr<const plan::Plan> plan_;
   std::vector<NodeRef> inputs_;  ///< Only once it is postponed.

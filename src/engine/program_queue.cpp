@@ -31,7 +31,7 @@ void setReady(const plan::Plan& plan) {
   for (const plan::Step& step : plan.steps) step.program->setReadyFor(formatOf(plan, step));
 }
 
-bool ProgramQueue::add(const std::shared_ptr<const plan::Plan>& plan, const Profile& profile) {
+bool ProgramQueue::add(const std::shared_ptr<const plan::Plan>& plan) {
   bool isWanting = false;
   for (const plan::Step& step : plan->steps) {
     const Format format = formatOf(*plan, step);
@@ -40,7 +40,7 @@ bool ProgramQueue::add(const std::shared_ptr<const plan::Plan>& plan, const Prof
     const bool isQueued = std::ranges::any_of(entries_, [&](const Entry& entry) {
       return entry.step->program == step.program && entry.format == format;
     });
-    if (!isQueued) entries_.push_back({plan, &step, format, profile.linkTime});
+    if (!isQueued) entries_.push_back({plan, &step, format, step.cost.linkMicroseconds});
   }
   return isWanting;
 }

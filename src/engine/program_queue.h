@@ -13,7 +13,7 @@ namespace texel {
 class ProgramQueue {
  public:
   /// Queues those of a plan's programs that are not ready. False if there are none.
-  bool add(const std::shared_ptr<const plan::Plan>& plan, const Profile& profile);
+  bool add(const std::shared_ptr<const plan::Plan>& plan);
   /// Starts linking as much as takes the driver about this long, and one program at the least.
   void startLinking(double microseconds);
   /// Does about that much of the work, without waiting, if a fence has passed since the last call.

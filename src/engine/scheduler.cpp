@@ -16,8 +16,10 @@ constexpr std::size_t maxWaitingJobs = 32;
 /// it.
 constexpr int tooManyElementsOnHeap = 1 << 24;
 
-double microsecondsOf(const plan::Plan& plan, const Profile& profile) {
-  return static_cast<double>(plan.steps.size()) * profile.drawTime;
+double microsecondsOf(const plan::Plan& plan) {
+  double microseconds = 0;
+  for (const plan::Step& step : plan.steps) microseconds += step.cost.microseconds;
+  return microseconds;
 }
 
 }  // namespace
@@ -69,13 +71,16 @@ void Scheduler::makePlan(Job& job) {
   plan::Options possible = options;
   possible.limits = device.limits();
   possible.usesHalf = options.usesHalf && device.features.storesHalves;
+  possible.storesHalves = device.features.storesHalves;
+  possible.storesGrids = device.features.storesGrids;
+  possible.isTraining = job.keepsHeavy();
   job.makePlan(processor_->plans, possible);
 }
 
 /// Whether any of them is not ready.
 bool Scheduler::requestPrograms(Job& job) {
   makePlan(job);
-  if (!processor_->queue.add(job.plan(), options.profile)) return false;
+  if (!processor_->queue.add(job.plan())) return false;
   onBuildingNeeded();
   return true;
 }
@@ -95,7 +100,7 @@ Place Scheduler::placeOf(Job& job) {
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.
   const double loss = processor_->hostMicroseconds + hostTime() + job.downloads() * roundTrip -
-                      microsecondsOf(*job.plan(), options.profile);
+                      microsecondsOf(*job.plan());
   const bool suitsHost =
       loss < processor_->queue.microseconds() && job.elementsOnHeap() < tooManyElementsOnHeap;
   return suitsHost ? Place::HostForNow : Place::Waiting;

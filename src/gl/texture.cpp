@@ -30,12 +30,11 @@ void Bindings::viewport(int top, int width, int height) {
 }
 
 ArrayTexture::ArrayTexture(const plan::TextureShape& shape, Bindings& bindings) : Surface(shape) {
-  constexpr GLenum formats[] = {GL_RGBA32F, GL_RGBA16F, GL_RGBA32I, GL_RGBA8I, GL_RGBA8};
   glGenTextures(1, &name_);
   // The name may be that of a deleted texture, which the bindings still believe to be bound.
   bindings.forget();
   bindings.activeTexture(name_);
-  glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, formats[static_cast<int>(shape.format)], shape.width,
+  glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, encodingOf(shape.format).textureFormat, shape.width,
                  shape.height, shape.layers);
   // With any other filter, even texelFetch reads zeros from a float or an integer texture.
   glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST);

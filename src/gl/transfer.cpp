@@ -13,29 +13,16 @@ constexpr int bandTexels = 1 << 16;
 constexpr int maxWholeTexels = 1 << 22;
 
 GLenum pixelFormat(const Layout& layout) {
-  return isInteger(layout.format) ? GL_RGBA_INTEGER : GL_RGBA;
+  return encodingOf(layout.format).isInteger() ? GL_RGBA_INTEGER : GL_RGBA;
 }
 
-GLenum readType(const Layout& layout) {
-  if (layout.format == Format::Unorm8) return GL_UNSIGNED_BYTE;
-  return isInteger(layout.format) ? GL_INT : GL_FLOAT;
-}
-
-GLenum uploadType(const Layout& layout) {
-  return layout.format == Format::Int8 ? GL_BYTE : readType(layout);
-}
+GLenum readType(const Layout& layout) { return encodingOf(layout.format).readType; }
 
 GLintptr bytesToRead(const Layout& layout, int texels) {
   return GLintptr{texels} * (readType(layout) == GL_UNSIGNED_BYTE ? 4 : 16);
 }
 
-/// Puts each word's lowest byte at the word's own index among the bytes.
-void narrow(std::span<Word> words) {
-  auto* bytes = reinterpret_cast<std::uint8_t*>(words.data());
-  for (const Word word : words) *bytes++ = static_cast<std::uint8_t>(word);
-}
-
-/// The reverse of `narrow`.
+/// Makes a word of each of the bytes with which `words` starts.
 void widen(std::span<Word> words) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(words.data());
   for (std::size_t i = words.size(); i-- > 0;) words[i] = bytes[i];
@@ -193,9 +180,10 @@ void upload(const plan::Loan& storage, const Source& elements, Bindings& binding
     std::ranges::fill(texels.as(), 0);
     for (int layer = 0; layer < layout.layers; ++layer) {
       packBand(layout, band, layer, piece.as(), texels.as());
-      if (bytesPerTexel(layout.format) == 4) narrow(texels.as());
+      packLanes(texels.as(), layout.format, storage.grid);
       glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, band.first / width, layer, width, height, 1,
-                      pixelFormat(layout), uploadType(layout), texels.as().data());
+                      pixelFormat(layout), encodingOf(layout.format).uploadType,
+                      texels.as().data());
     }
   });
 }

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "core/buffer.h"
+#include "core/compact.h"
 #include "core/layout.h"
+#include "graph/node_ref.h"
 
 namespace texel {
 
@@ -14,6 +16,12 @@ namespace texel {
 struct Upload {
   std::string recipe;  ///< Equal for equal derivations; empty for the node's own elements.
   StorageRef storage;
+};
+
+/// Host nodes that a kernel has worked out from constants, and keeps with one of those.
+struct Derived {
+  std::string recipe;  ///< Names the other constants.
+  std::vector<NodeRef> nodes;
 };
 
 /// Where a node's elements are.
@@ -26,8 +34,14 @@ struct Contents {
   std::optional<Layout> rehearsed;
   /// Whatever a host loop has made of the elements and wants again, such as a packed matrix.
   std::shared_ptr<void> hostCache;
+  std::optional<CompactForm> compact;  ///< Known once a plan has taken the elements as weights.
+  std::unique_ptr<Derived> derived;
+  bool isDerived = false;  ///< It is one of some other node's `derived`, and finite.
 
   [[nodiscard]] bool isOnHost() const { return host || external; }
+  [[nodiscard]] const Source& elements() const {
+    return external ? *external : static_cast<const Source&>(host);
+  }
 };
 
 }  // namespace texel

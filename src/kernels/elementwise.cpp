@@ -71,17 +71,6 @@ Outputs eluGrad(const Call& call) {
 
 /// The statistics are broadcast before any arithmetic, so that all of it joins the pass that
 /// computes x. There the factor is worked out once for a whole tile.
-Outputs batchNorm(const Call& call) {
-  const Tensor x = call.input("x");
-  const auto spread = [&](const Tensor& values) { return broadcastTo(values, x.shape); };
-  const Tensor epsilon = scalar(call.number("varianceEpsilon", 0.001));
-  Tensor factor = apply(Rsqrt, {spread(call.input("variance")) + epsilon});
-  if (const auto scale = call.optionalInput("scale")) factor = factor * *scale;
-  const Tensor normalized = (x - call.input("mean")) * factor;
-  const auto offset = call.optionalInput("offset");
-  return {offset ? normalized + *offset : normalized};
-}
-
 Outputs selectKernel(const Call& call) {
   const Tensor t = call.input("t");
   Tensor condition = call.input("condition");
@@ -134,7 +123,6 @@ constexpr Kernel table[] = {
      [](const Call& call) { return Outputs{complex(call.input("real"), call.input("imag"))}; }},
     {"ComplexAbs", absolute},
     {"EluGrad", eluGrad},
-    {"FusedBatchNorm", batchNorm},
     {"Greater", comparison<Greater>},
     {"GreaterEqual", comparison<GreaterEqual>},
     {"Imag", [](const Call& call) { return Outputs{imaginaryPart(call.input("input"))}; }},

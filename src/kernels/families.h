@@ -8,6 +8,7 @@ namespace texel::kernels {
 Family creationKernels();
 Family operatorKernels();
 Family elementwiseKernels();
+Family batchNormKernels();
 Family movementKernels();
 Family slicingKernels();
 Family reductionKernels();

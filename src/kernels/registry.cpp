@@ -8,7 +8,7 @@ constexpr Family (*families[])() = {
     creationKernels, operatorKernels, elementwiseKernels, movementKernels, slicingKernels,
     reductionKernels, productKernels, einsumKernels,
     // Windows
-    convolutionKernels, poolKernels, dilationKernels, localResponseKernels,
+    convolutionKernels, poolKernels, dilationKernels, localResponseKernels, batchNormKernels,
 
     // Images
     pixelKernels, resamplingKernels, spectralKernels,

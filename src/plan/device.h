@@ -73,6 +73,7 @@ struct Features {
   int targets = 8;
   int layers = 256;
   bool storesHalves = true;
+  bool storesGrids = true;
   bool blits = true;         ///< Without it, pictures are copied by a draw.
   bool readsBuffers = true;  ///< Without it, a deferred download reads when it is finished.
 

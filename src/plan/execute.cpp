@@ -2,54 +2,10 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-#include "host/view_source.h"
+#include "plan/uploads.h"
 
 namespace texel::plan {
 namespace {
-
-void uploadThrough(View view, const Node& node, const Storage& storage, Device& device) {
-  if (!node.external) return device.upload(storage, host::ViewSource(view, node.host.as()));
-  // One batch of a data set must not bring all of it onto the heap.
-  int first = view.offset;
-  int last = view.offset;
-  for (const Axis& axis : view.axes) {
-    first += std::min(axis.low * axis.stride, (axis.high - 1) * axis.stride);
-    last += std::max(axis.low * axis.stride, (axis.high - 1) * axis.stride);
-  }
-  const Buffer part(last - first + 1);
-  node.external->read(first, part.as());
-  view.offset -= first;
-  device.upload(storage, host::ViewSource(view, part.as()));
-}
-
-StorageRef uploaded(Node& node, const Slot& slot, Device& device) {
-  std::vector<Upload>& uploads = node.uploads;
-  std::erase_if(uploads, [](const Upload& upload) { return upload.storage->isLost(); });
-  std::string recipe;
-  if (slot.view) {
-    append(recipe, slot.view->offset, " ", slot.view->fill);
-    for (const auto [extent, stride, low, high] : slot.view->axes) {
-      append(recipe, Shape{extent, stride, low, high});
-    }
-  }
-  for (const auto& [known, storage] : uploads) {
-    if (storage->layout == slot.layout && known == recipe) return storage;
-  }
-  StorageRef storage = device.allocate(slot.layout, Fit::Close);
-  if (slot.view) {
-    uploadThrough(*slot.view, node, *storage, device);
-  } else {
-    device.upload(*storage, node.external ? *node.external : static_cast<Source&>(node.host));
-  }
-
-  // Ever new slices of one data set must not pile up, but the parts of one filter all stay.
-  std::int64_t bytes = 0;
-  for (const Upload& upload : uploads) bytes += upload.storage->layout.bytes();
-  constexpr std::int64_t bytesPerElement = 8 * sizeof(Word);
-  if (bytes > bytesPerElement * std::max(node.size, 1024)) uploads.erase(uploads.begin());
-  return uploads.emplace_back(Upload{recipe, std::move(storage)}).storage;
-}
 
 class Execution {
  public:
@@ -60,21 +16,24 @@ class Execution {
     bind(step.shader);
     outputs_.clear();
     for (const int slot : step.outputs) {
-      outputs_.push_back(outputFor(plan_.slots[slot], step.outputs.size() > 1));
+      outputs_.push_back(scratch_[slot] ? scratch_[slot]
+                                        : outputFor(plan_.slots[slot], step.outputs.size() > 1));
     }
 
     if (observer) observer->beginStep(plan_, step, graph_);
     uniforms_[shader::targetWidthUniform] = outputs_[0]->width;
-    for (int layer = 0; layer < outputs_[0]->layout.layers; layer += step.tile) {
-      uniforms_[shader::firstLayerUniform] = layer;
-      device_.draw({*step.program, uniforms_, inputs_, outputs_, layer, step.tile, step.fetches});
-    }
-    if (observer) observer->endStep();
+    do {
+      for (int layer = 0; layer < outputs_[0]->layout.layers; layer += step.tile) {
+        uniforms_[shader::firstLayerUniform] = layer;
+        device_.draw({*step.program, uniforms_, inputs_, outputs_, layer, step.tile, step.fetches});
+      }
+    } while (observer && observer->endStep());
 
     for (const shader::Binding& sampler : step.shader.samplers) {
       if (plan_.slots[sampler.source].lastUse == number) scratch_[sampler.source].reset();
     }
-    for (std::size_t i = 0; i < outputs_.size(); ++i) keep(step.outputs[i], std::move(outputs_[i]));
+    for (std::size_t i = 0; i < outputs_.size(); ++i)
+      keep(step.outputs[i], std::move(outputs_[i]), number);
   }
 
  private:
@@ -86,12 +45,13 @@ class Execution {
     return device_.allocate(slot.layout, lasts ? Fit::Close : Fit::Loose);
   }
 
-  void keep(int index, StorageRef output) {
+  void keep(int index, StorageRef output, int step) {
     const Slot& slot = plan_.slots[index];
-    if (slot.kind != Slot::Kind::Result) {
+    if (slot.kind != Slot::Kind::Result || step < slot.lastWrite) {
       scratch_[index] = std::move(output);
       return;
     }
+    scratch_[index].reset();
     graph_[slot.node].result = std::move(output);
     graph_[slot.node].becomeLeaf();
   }
@@ -99,7 +59,7 @@ class Execution {
   const Storage& storageOf(int index) {
     const Slot& slot = plan_.slots[index];
     if (slot.kind == Slot::Kind::Result) return *graph_[slot.node].result;
-    if (!scratch_[index]) scratch_[index] = uploaded(graph_[slot.node], slot, device_);
+    if (!scratch_[index]) scratch_[index] = uploaded(slot, graph_, device_);
     return *scratch_[index];
   }
 
@@ -111,6 +71,11 @@ class Execution {
       const int units = storage.width / storage.layout.widthUnit();
       uniforms_[uniform] = std::countr_zero(static_cast<unsigned>(units));
       uniforms_[uniform + 1] = units - 1;
+      if (encodingOf(storage.layout.format).levels > 0) {
+        const auto [nearestLevel, step, nearest] = storage.grid;
+        std::ranges::copy(std::array{toWord(nearestLevel), toWord(step), toWord(nearest)},
+                          uniforms_.begin() + roundUp(uniform + 1, 4));
+      }
       inputs_.push_back(&storage);
     }
     for (const auto [node, uniform] : shader.constants) {

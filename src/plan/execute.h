@@ -9,7 +9,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
   virtual void beginStep(const Plan& plan, const Step& step, const Subgraph& subgraph) = 0;
-  virtual void endStep() = 0;
+  /// If this gives true, the step is drawn again, and it is called again.
+  virtual bool endStep() = 0;
 };
 
 /// Draws a plan. Each node becomes a leaf as soon as its step is drawn, so an error part of the way

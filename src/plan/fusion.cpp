@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "shader/lower.h"
-
 namespace texel::plan {
 namespace {
 
@@ -12,32 +9,20 @@ using shader::Access;
 
 /// With a stage's eight operands, this keeps a pass within the 16 samplers that every device has.
 constexpr int maxLoads = 8;
-constexpr int maxOperations = 48;
+/// An operation counts as three, or as one if it is a link of a chain, which can become a loop.
+constexpr int maxOperations = 144;
 /// What an anchor counts as among operations; sums of costs are held to it.
 constexpr int anchorCost = 1000;
-
-shader::Value valueOf(const Node& node) { return {node.dtype, node.size, node.rowLength}; }
-
-shader::Stages stagesOf(const Node& node, const Options& options) {
-  return std::visit(
-      [&]<typename Kind>(const Kind& primitive) -> shader::Stages {
-        if constexpr (std::is_same_v<Kind, View> || std::is_same_v<Kind, Elementwise> ||
-                      std::is_same_v<Kind, Leaf> || std::is_same_v<Kind, Placeholder>) {
-          return {};
-        } else {
-          shader::Context context{options.limits, options.profile, {}, valueOf(node)};
-          for (const NodeRef& input : node.inputs) context.inputs.push_back(valueOf(*input));
-          return shader::lower(primitive, context);
-        }
-      },
-      node.primitive);
-}
 
 /// Grows expressions from users towards inputs.
 class Fusion {
  public:
-  Fusion(const Subgraph& subgraph, const Options& options)
-      : graph_(subgraph), options_(options), roles_(subgraph.size()), uses_(subgraph.size()) {}
+  Fusion(const Subgraph& subgraph, const std::vector<Choice>& choices, const Options& options)
+      : graph_(subgraph),
+        choices_(choices),
+        options_(options),
+        roles_(subgraph.size()),
+        uses_(subgraph.size()) {}
 
   std::vector<Role> run(const std::vector<bool>& stored) && {
     for (int node = 0; node < graph_.size(); ++node) measure(node);
@@ -134,18 +119,21 @@ class Fusion {
       uses_[index].sites.clear();
       addLoad(index, addSite(true));
     }
-    role.stages = stagesOf(node, options_);
-    if (role.stages.empty()) keepOneAnchor(index);
+    const shader::Stages& stages = choices_[index].stages;
+    if (stages.empty()) keepOneAnchor(index);
+    const auto isScalar = [&](int input) { return graph_[input].isHostScalar(); };
+    const bool isLink = stages.empty() && node.dtype == DType::Float32 &&
+                        std::ranges::all_of(graph_.inputs(index).subspan(1), isScalar);
     for (const int site : uses_[index].sites) {
       --sites_[site].loads;
-      ++sites_[site].operations;
-      if (role.stages.empty()) {
+      sites_[site].operations += isLink ? 1 : 3;
+      if (stages.empty()) {
         for (const int input : graph_.inputs(index)) addLoad(input, site);
       } else {
         sites_[site].takesAnchor = false;
       }
     }
-    for (const shader::Stage& stage : role.stages) placeOperands(index, stage);
+    for (const shader::Stage& stage : stages) placeOperands(index, stage);
   }
 
   /// Of the inputs that each lead to an anchor, all but the last end passes of their own. Each
@@ -175,13 +163,14 @@ class Fusion {
       } else {
         uses_[input].isOperand = true;
       }
-      if (operand.access == Access::Rows || operand.access == Access::StoredRows) {
+      if (operand.isByRows()) {
         roles_[input].wantedRowLength = operand.rowLength;
       }
     }
   }
 
   const Subgraph& graph_;
+  const std::vector<Choice>& choices_;
   const Options& options_;
   std::vector<Role> roles_;
   std::vector<Uses> uses_;
@@ -191,8 +180,8 @@ class Fusion {
 }  // namespace
 
 std::vector<Role> assignRoles(const Subgraph& subgraph, const std::vector<bool>& stored,
-                              const Options& options) {
-  return Fusion(subgraph, options).run(stored);
+                              const std::vector<Choice>& choices, const Options& options) {
+  return Fusion(subgraph, choices, options).run(stored);
 }
 
 }  // namespace texel::plan

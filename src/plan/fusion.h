@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "plan/plan.h"
+#include "plan/choice.h"
 
 namespace texel::plan {
 
@@ -10,8 +10,6 @@ namespace texel::plan {
 struct Role {
   /// It ends a pass and is stored. Any other node is worked into each pass that uses it.
   bool isRoot = false;
-  /// None for a view or an elementwise operator.
-  shader::Stages stages;
   /// The row length in which a user would read it best; 0 if none minds.
   int wantedRowLength = 0;
 };
@@ -19,6 +17,6 @@ struct Role {
 /// Cuts a subgraph into passes. Each is an elementwise expression over loads and over the result of
 /// at most one primitive with stages, which is called its anchor.
 std::vector<Role> assignRoles(const Subgraph& subgraph, const std::vector<bool>& stored,
-                              const Options& options);
+                              const std::vector<Choice>& choices, const Options& options);
 
 }  // namespace texel::plan

@@ -46,10 +46,7 @@ Layout resultLayout(int size, int rowLength, int tile, Format format, const Limi
   return layout;
 }
 
-Layout uploadLayout(int size, int rowLength, DType dtype, const Options& options) {
-  const Limits& limits = options.limits;
-  const Format format =
-      dtype == DType::Float32 && options.usesHalf ? Format::Float16 : fullFormatOf(dtype);
+Layout uploadLayout(int size, int rowLength, Format format, const Limits& limits) {
   Layout layout = resultLayout(size, rowLength, 1, format, limits);
   if (fitsLines(layout, limits) && layout.layers == 1 &&
       layout.rows() <= std::min(limits.textureSize, maxPlainRows)) {

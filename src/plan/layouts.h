@@ -14,6 +14,6 @@ Format formatOf(const Definition& node, const Options& options);
 Layout resultLayout(int size, int rowLength, int tile, Format format, const Limits& limits);
 
 /// The layout of elements that come from the host.
-Layout uploadLayout(int size, int rowLength, DType dtype, const Options& options);
+Layout uploadLayout(int size, int rowLength, Format format, const Limits& limits);
 
 }  // namespace texel::plan

@@ -3,36 +3,73 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "graph/subgraph.h"
 #include "plan/device.h"
-#include "shader/pass.h"
+#include "shader/cost.h"
 
 namespace texel::plan {
+
+inline constexpr int none = -1;
+
+/// A schedule's name, and the text that stands for a primitive with its sizes.
+struct Pick {
+  std::string work;
+  std::string schedule;
+};
 
 struct Options {
   Limits limits = {};
   Profile profile = profileNamed("unknown");
   bool fuses = true;
   bool usesHalf = false;
+  bool storesHalves = true;  ///< Whether the device reads weights in these formats exactly.
+  bool storesGrids = true;
+  /// Weights are about to change, so nothing is derived from them.
+  bool isTraining = false;
+  /// Schedules that were measured to be the fastest. They overrule the cost function.
+  std::shared_ptr<const std::vector<Pick>> tuning = {};
 
   bool operator==(const Options&) const = default;
+};
+
+/// What the host does to a node's elements as it uploads them, in this order.
+struct Recipe {
+  std::optional<View> view = {};
+  int factors = none;  ///< A node, each of whose elements multiplies one column.
+  shader::WeightForm form = shader::WeightForm::AsItIs;
+
+  bool operator==(const Recipe&) const = default;
 };
 
 /// A texture that a plan reads or writes.
 struct Slot {
   enum class Kind : std::uint8_t {
     Result,   ///< A node's own storage, which lives as long as the node.
-    Upload,   ///< A copy of a host node, through `view` if there is one, kept with the node.
+    Upload,   ///< Made by `recipe` from a host node or an excerpt of one, and kept with that.
     Scratch,  ///< Needed only until step `lastUse`.
+    Unused,   ///< Its pass was folded into its reader, or writes into a concat's texture.
   };
 
   Kind kind;
   int node;
   Layout layout;
-  std::optional<View> view = {};
+  Recipe recipe = {};
+  int lastWrite = 0;
   int lastUse = 0;
+};
+
+/// The schedules of a primitive that has several, for `explain` and `tune`.
+struct Ranking {
+  struct Entry {
+    std::string schedule;
+    float microseconds;
+  };
+
+  std::string work;
+  std::vector<Entry> entries;  ///< The chosen one, and then the others from the best.
 };
 
 struct Step {
@@ -40,8 +77,11 @@ struct Step {
   std::shared_ptr<Program> program = {};
   std::vector<int> outputs;  ///< Slots, all with one layout.
   int tile;
-  std::int64_t fetches;    ///< About how many each fragment makes.
+  std::int64_t fetches;  ///< `work`, as if it were all fetches.
+  shader::Work work;     ///< Of each fragment.
+  shader::Cost cost;
   std::vector<int> nodes;  ///< All that the step computes, for `explain`.
+  std::shared_ptr<const Ranking> ranking;
 };
 
 struct Plan {

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "plan/host_inputs.h"
+
 namespace texel::plan {
 namespace {
 
@@ -15,12 +17,13 @@ void writeBytes(std::string& key, std::span<const Value> values) {
 
 void write(std::string& key, std::initializer_list<int> words) { writeBytes<int>(key, words); }
 
-void write(std::string& key, const Primitive& primitive) {
+void write(std::string& key, const Primitive& primitive, bool isExcerpt) {
   write(key, {static_cast<int>(primitive.index())});
   std::visit(
       [&]<typename Kind>(const Kind& kind) {
         if constexpr (std::is_same_v<Kind, View>) {
-          write(key, {static_cast<int>(kind.axes.size()), kind.offset, kind.fill});
+          write(key, {static_cast<int>(kind.axes.size()), isExcerpt ? 0 : kind.offset, kind.fill,
+                      isExcerpt});
           writeBytes<Axis>(key, kind.axes);
         } else if constexpr (!std::is_empty_v<Kind>) {
           writeBytes<Kind>(key, {&kind, 1});
@@ -34,19 +37,22 @@ void writeKey(std::string& key, const Subgraph& subgraph, const std::vector<bool
               const Options& options) {
   key.clear();
   writeBytes<Limits>(key, {&options.limits, 1});
-  write(key, {options.fuses, options.usesHalf, options.profile.busyFragments});
+  write(key, {options.fuses, options.usesHalf, options.isTraining, options.profile.busyFragments});
   key += options.profile.name;
   for (int index = 0; index < subgraph.size(); ++index) {
     const Node& node = subgraph[index];
     write(key, {subgraph.isReady(index), static_cast<int>(node.dtype), node.size, node.rowLength});
     if (subgraph.isReady(index)) {
       const Layout layout = residentLayout(node).value_or(Layout{});
-      write(key, {node.isHostScalar(), layout.size, layout.rowLength, layout.layers,
+      write(key, {node.isHostScalar(), node.isDerived, layout.size, layout.rowLength, layout.layers,
                   static_cast<int>(layout.format), static_cast<int>(layout.mapping)});
     } else {
       write(key, {stored[index], node.isPartial, static_cast<int>(subgraph.inputs(index).size())});
       writeBytes(key, subgraph.inputs(index));
-      write(key, node.primitive);
+      write(key, node.primitive, isExcerpt(subgraph, index));
+      if (const int weights = hostWeightsOf(subgraph, index); weights != none) {
+        write(key, {static_cast<int>(weightsFormatOf(subgraph[weights], options))});
+      }
     }
   }
 }
@@ -56,6 +62,7 @@ void writeKey(std::string& key, const Subgraph& subgraph, const std::vector<bool
 std::shared_ptr<const Plan> PlanCache::planFor(const Subgraph& subgraph,
                                                const std::vector<bool>& stored,
                                                const Options& options) {
+  if (std::exchange(tuning_, options.tuning) != options.tuning) recent_ = older_ = {};
   writeKey(key_, subgraph, stored, options);
   if (const auto found = recent_.find(key_); found != recent_.end()) return found->second;
 

@@ -22,6 +22,7 @@ class PlanCache {
 
   Device* device_;
   std::string key_;
+  std::shared_ptr<const std::vector<Pick>> tuning_;  ///< Under which the plans were made.
   /// When `recent_` is full it replaces `older_`, which drops the plans that were not used since.
   Plans recent_;
   Plans older_;

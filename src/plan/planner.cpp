@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "plan/folding.h"
 #include "plan/fusion.h"
+#include "plan/host_inputs.h"
+#include "plan/in_place.h"
 #include "plan/layouts.h"
 #include "plan/siblings.h"
 #include "shader/fetch.h"
@@ -16,10 +19,6 @@ using shader::Access;
 using shader::Expression;
 using shader::Load;
 using shader::Term;
-
-constexpr int none = -1;
-
-constexpr int maxLoadsPerPart = 16;
 
 View flatView(int size) { return {{{size, 1}}}; }
 
@@ -41,24 +40,25 @@ void endInClip(Expression& epilogue) {
 
 class Planner {
  public:
-  Planner(const Subgraph& subgraph, std::vector<Role> roles, const Options& options)
+  Planner(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options)
       : graph_(subgraph),
+        stored_(stored),
         options_(options),
-        roles_(std::move(roles)),
+        choices_(chooseSchedules(subgraph, stored, options)),
+        roles_(assignRoles(subgraph, stored, choices_, options)),
         results_(subgraph.size(), none) {}
 
   Plan run() && {
     for (int node = 0; node < graph_.size(); ++node) {
       if (roles_[node].isRoot) {
         results_[node] = planRoot(node);
+        if (graph_[node].as<Concat>() && options_.fuses) tryInPlace(node);
       } else if (const auto layout = residentLayout(graph_[node]); layout && graph_.isReady(node)) {
         results_[node] = addSlot({Slot::Kind::Result, node, *layout});
       }
     }
-    for (Draft& draft :
-         joinSiblings(std::move(drafts_), options_.fuses ? options_.limits.targets : 1)) {
-      addStep(std::move(draft));
-    }
+    if (options_.fuses) mergePasses();
+    for (Draft& draft : drafts_) addStep(std::move(draft));
     return std::move(plan_);
   }
 
@@ -68,6 +68,13 @@ class Planner {
     int rowLength;
     Expression terms = {};
     std::vector<int> nodes = {};
+  };
+
+  /// A `product` of an anchor and `factors`, which is left to the anchor's weights.
+  struct Scaling {
+    int anchor = none;
+    int product = none;
+    int factors = none;
   };
 
   /// Whether the passes that use a node work it out for themselves.
@@ -85,30 +92,29 @@ class Planner {
     return {slot, layout, flatView(layout.size)};
   }
 
-  /// The slot of a node's copy in rows of the given length, if one was made.
-  [[nodiscard]] int findCopy(Slot::Kind kind, int node, int rowLength,
-                             const std::optional<View>& view) const {
+  /// The slot that is like this one, if there is one.
+  [[nodiscard]] int findSlot(const Slot& like) const {
     const auto slot = std::ranges::find_if(plan_.slots, [&](const Slot& other) {
-      return other.node == node && other.kind == kind && other.layout.rowLength == rowLength &&
-             other.view == view;
+      return other.node == like.node && other.kind == like.kind && other.recipe == like.recipe &&
+             other.layout.rowLength == like.layout.rowLength &&
+             other.layout.format == like.layout.format;
     });
     return slot == plan_.slots.end() ? none : static_cast<int>(slot - plan_.slots.begin());
   }
 
-  int uploadOf(int index, int rowLength, std::optional<View> view = {}) {
-    if (const int slot = findCopy(Slot::Kind::Upload, index, rowLength, view); slot != none) {
-      return slot;
-    }
-    const Node& node = graph_[index];
-    const Layout layout =
-        uploadLayout(view ? view->size() : node.size, rowLength, node.dtype, options_);
-    return addSlot({Slot::Kind::Upload, index, layout, std::move(view)});
+  int uploadOf(int node, int rowLength, Format format, Recipe recipe = {}) {
+    int size = recipe.view ? recipe.view->size() : graph_[node].size;
+    if (recipe.form == shader::WeightForm::Winograd) size = size / 9 * 16;
+    Slot slot{Slot::Kind::Upload, node, uploadLayout(size, rowLength, format, options_.limits),
+              std::move(recipe)};
+    const int known = findSlot(slot);
+    return known == none ? addSlot(std::move(slot)) : known;
   }
 
   /// The node whose elements a load reads, and the view through which it does.
   [[nodiscard]] std::pair<int, View> sourceOf(int node) const {
-    if (isInline(node)) return {graph_.inputs(node)[0], *graph_[node].as<View>()};
-    return {node, flatView(graph_[node].size)};
+    if (!isInline(node) || isExcerpt(graph_, node)) return {node, flatView(graph_[node].size)};
+    return {graph_.inputs(node)[0], *graph_[node].as<View>()};
   }
 
   /// A host node can be uploaded in whichever rows align with its reader's.
@@ -126,7 +132,8 @@ class Planner {
       return {.kind = Term::Kind::Constant, .dtype = dtype, .source = source};
     }
     int slot = results_[source];
-    if (slot == none) slot = uploadOf(source, uploadRowLength(source, view, rowLength));
+    if (slot == none)
+      slot = uploadOf(source, uploadRowLength(source, view, rowLength), fullFormatOf(dtype));
     return {.kind = Term::Kind::Load,
             .dtype = dtype,
             .load = {slot, plan_.slots[slot].layout, std::move(view)}};
@@ -145,6 +152,7 @@ class Planner {
   }
 
   int addTerm(Growing& expression, int index) {
+    if (index == scaling_.product) return addTerm(expression, scaling_.anchor);
     std::vector<int>& nodes = expression.nodes;
     const auto known = std::ranges::find(nodes, index);
     if (known != nodes.end()) return static_cast<int>(known - nodes.begin());
@@ -179,23 +187,66 @@ class Planner {
   }
 
   /// Gives the slot of the pass's output.
-  int addPass(shader::Part part, int size, int rowLength, Format format, Slot::Kind kind,
-              int node) {
-    const Layout layout = resultLayout(size, rowLength, part.tile(), format, options_.limits);
+  int addPass(shader::Part part, int size, Format format, Slot::Kind kind, int node, int anchor) {
+    const Layout layout = resultLayout(size, part.rowLength, part.tile(), format, options_.limits);
     const int output = addSlot({kind, node, layout});
-    drafts_.push_back({{{std::move(part)}, layout}, {output}, std::exchange(fused_, {})});
+    drafts_.push_back({{{std::move(part)}, layout},
+                       {output},
+                       std::exchange(fused_, {}),
+                       anchor == none ? nullptr : choices_[anchor].ranking});
     return output;
   }
 
+  /// For the concat that has just been planned.
+  void tryInPlace(int concat) {
+    const int width = graph_[concat].size / graph_[concat].as<Concat>()->rows;
+    if (drafts_.back().pass.output.rowLength != width) return;
+    std::vector<Draft*> inputs;
+    for (const int input : graph_.inputs(concat)) {
+      if (!roles_[input].isRoot || stored_[input] || graph_.uses(input) > 1) return;
+      const auto writer = std::ranges::find(drafts_, std::vector{results_[input]}, &Draft::outputs);
+      if (writer->pass.surround) return;
+      inputs.push_back(&*writer);
+    }
+    const auto layout = writeInPlace(drafts_.back(), inputs, options_);
+    if (!layout) return;
+    plan_.slots[results_[concat]].layout = *layout;
+    for (Draft* input : inputs) {
+      input->outputs = {results_[concat]};
+      input->nodes.push_back(concat);
+    }
+    drafts_.pop_back();
+  }
+
+  void mergePasses() {
+    std::vector<bool> kept;
+    for (Slot& slot : plan_.slots) {
+      const bool isResult = slot.kind == Slot::Kind::Result;
+      kept.push_back(isResult && (stored_[slot.node] || graph_.isReady(slot.node)));
+      if (isResult && !kept.back()) slot.kind = Slot::Kind::Unused;
+    }
+    drafts_ = foldPasses(joinSiblings(std::move(drafts_), options_.limits.targets), kept,
+                         options_.profile);
+  }
+
   void addStep(Draft draft) {
-    Step step{.shader = shader::generate(draft.pass),
+    const Profile& profile = options_.profile;
+    const shader::Work work = shader::workOf(draft.pass);
+    const float fetches =
+        1 + work.fetches + work.instructions * profile.fetchRate / profile.instructionRate;
+    for (const int output : draft.outputs) {
+      Slot& slot = plan_.slots[output];
+      if (slot.kind == Slot::Kind::Unused) slot.kind = Slot::Kind::Result;
+      slot.lastWrite = static_cast<int>(plan_.steps.size());
+    }
+    Step step{.shader = shader::generate(draft.pass, options_.profile),
               .outputs = std::move(draft.outputs),
               .tile = draft.pass.parts[0].tile(),
-              .fetches = 0,
-              .nodes = std::move(draft.nodes)};
-    for (const shader::Part& part : draft.pass.parts) {
-      step.fetches += part.stage ? part.stage->fetches : maxLoadsPerPart;
-    }
+              .fetches = static_cast<std::int64_t>(fetches),
+              .work = work,
+              .cost = shader::costOf(draft.pass, options_.profile),
+              .nodes = std::move(draft.nodes),
+              .ranking = std::move(draft.ranking)};
     for (const shader::Binding& sampler : step.shader.samplers) {
       plan_.slots[sampler.source].lastUse = static_cast<int>(plan_.steps.size());
     }
@@ -211,59 +262,100 @@ class Planner {
   /// Gives a load that suits an operand which is read by rows, copying `term` if it does not.
   Load rowsOf(const Term& term, int node, const shader::Operand& operand, int size) {
     if (term.kind == Term::Kind::Load && suits(term.load, operand)) return term.load;
-    int slot = node == none ? none : findCopy(Slot::Kind::Scratch, node, operand.rowLength, {});
+    const Format format =
+        node == none ? fullFormatOf(term.dtype) : formatOf(graph_[node], options_);
+    int slot = node == none
+                   ? none
+                   : findSlot({Slot::Kind::Scratch, node, {size, operand.rowLength, 1, format}});
     if (slot == none) {
-      const Format format =
-          node == none ? fullFormatOf(term.dtype) : formatOf(graph_[node], options_);
-      slot =
-          addPass({.epilogue = {term}}, size, operand.rowLength, format, Slot::Kind::Scratch, node);
+      slot = addPass({.epilogue = {term}, .rowLength = operand.rowLength}, size, format,
+                     Slot::Kind::Scratch, node, none);
     }
     return wholeOf(slot);
   }
 
-  Expression planOperand(int node, const shader::Operand& operand) {
-    if (operand.access != Access::Rows && operand.access != Access::StoredRows) {
-      return expressionOf(node, operand.rowLength);
-    }
+  /// The host node of an anchor's weights, if they can be uploaded in any form.
+  [[nodiscard]] int weightsOf(int anchor) const {
+    const int source = hostWeightsOf(graph_, anchor);
+    if (source == none) return none;
+    return results_[graph_.inputs(anchor)[weightsInputOf(graph_[anchor])]] == none ? source : none;
+  }
+
+  Expression planOperand(int anchor, const shader::Operand& operand) {
+    const int node = graph_.inputs(anchor)[operand.origin.index];
+    const bool isWeights =
+        operand.origin.index == weightsInputOf(graph_[anchor]) && weightsOf(anchor) != none;
+    if (!isWeights && !operand.isByRows()) return expressionOf(node, operand.rowLength);
     Term term{Term::Kind::Load, graph_[node].dtype};
-    if (auto [source, view] = sourceOf(node);
-        results_[source] == none && (source == node || view.size() <= 2 * graph_[source].size)) {
-      // Weights are repacked on their way to the device, once.
-      const auto repacking = source == node ? std::nullopt : std::optional(std::move(view));
-      term.load = wholeOf(uploadOf(source, operand.rowLength, repacking));
-    } else {
+    auto [source, view] = sourceOf(node);
+    if (results_[source] != none || view.size() > 2 * graph_[source].size) {
       term.load = rowsOf(loadTerm(node, operand.rowLength), node, operand, graph_[node].size);
+      return {term};
     }
+    // What comes from the host is repacked on its way to the device, once.
+    Recipe recipe{.factors = isWeights ? scaling_.factors : none, .form = operand.form};
+    if (source != node) recipe.view = std::move(view);
+    const bool keepsValues = isWeights && recipe.form == shader::WeightForm::AsItIs;
+    const Format format =
+        keepsValues ? weightsFormatOf(graph_[source], options_) : fullFormatOf(term.dtype);
+    const int rowLength =
+        operand.access == Access::Elements ? graph_[node].rowLength : operand.rowLength;
+    term.load = wholeOf(uploadOf(source, rowLength, format, std::move(recipe)));
     return {term};
+  }
+
+  /// Looks among `nodes` for a batch norm's product of the anchor, which its weights can take over.
+  /// Compact weights stay as they are: that saves more than the one fetch which this does.
+  [[nodiscard]] Scaling findScaling(int anchor, const std::vector<int>& nodes) const {
+    const Node& node = graph_[anchor];
+    const auto* matmul = node.as<MatMul>();
+    if (options_.isTraining || graph_.uses(anchor) != 1 || weightsOf(anchor) == none ||
+        node.as<Gather>() || (matmul && matmul->transposeB) ||
+        weightsFormatOf(graph_[weightsOf(anchor)], options_) != Format::Float32) {
+      return {};
+    }
+    const int columns = choices_[anchor].stages.back().rowLength;
+    const View eachRow = View{{{node.size / columns, 0}, {columns, 1}}}.simplified();
+    for (const int product : nodes) {
+      const auto* elementwise = isInline(product) ? graph_[product].as<Elementwise>() : nullptr;
+      if (!elementwise || elementwise->op != Operator::Multiply) continue;
+      const int other = graph_.inputs(product)[1];
+      if (graph_.inputs(product)[0] != anchor || (isInline(other) && !graph_[other].as<View>()))
+        continue;
+      const auto [factors, view] = sourceOf(other);
+      if (graph_[factors].isDerived && graph_[factors].size == columns && view == eachRow) {
+        return {anchor, product, factors};
+      }
+    }
+    return {};
   }
 
   /// Plans all but the last of an anchor's stages, and gives the last without its epilogue.
   shader::Part planStages(int anchor) {
-    const shader::Stages& stages = roles_[anchor].stages;
+    const shader::Stages& stages = choices_[anchor].stages;
     std::vector<int> slots;
     for (const shader::Stage& stage : stages) {
       shader::Part part{&stage};
       for (const shader::Operand& operand : stage.operands) {
         const int index = operand.origin.index;
         if (!operand.origin.isStage) {
-          part.operands.push_back(planOperand(graph_.inputs(anchor)[index], operand));
+          part.operands.push_back(planOperand(anchor, operand));
           continue;
         }
         Term term{
             .kind = Term::Kind::Load, .dtype = stages[index].dtype, .load = wholeOf(slots[index])};
-        if (operand.access == Access::Rows || operand.access == Access::StoredRows) {
-          term.load = rowsOf(term, none, operand, stages[index].size);
-        }
+        if (operand.view) term.load.view = *operand.view;
+        if (operand.isByRows()) term.load = rowsOf(term, none, operand, term.load.view.size());
         part.operands.push_back({term});
       }
       if (&stage == &stages.back()) return part;
       // What passes between stages, such as partial sums, always keeps all its bits.
       const Format format = fullFormatOf(stage.dtype);
-      const int rowLength = stage.rowLength > 0 ? stage.rowLength : 4;
+      part.rowLength = stage.rowLength > 0 ? stage.rowLength : 4;
       part.epilogue = {{Term::Kind::StageResult, stage.dtype}};
       fused_.push_back(anchor);
       slots.push_back(
-          addPass(std::move(part), stage.size, rowLength, format, Slot::Kind::Scratch, none));
+          addPass(std::move(part), stage.size, format, Slot::Kind::Scratch, none, anchor));
     }
     fail(nameOf(graph_[anchor].primitive), " has no stages");
   }
@@ -274,26 +366,30 @@ class Planner {
     int inherited = 0;
     std::vector<int> seen;
     forEachEdge(root, seen, [&](int edge) {
-      if (isInline(edge) && !roles_[edge].stages.empty()) {
+      if (isInline(edge) && !choices_[edge].stages.empty()) {
         anchor = edge;
       } else if (results_[edge] != none && inherited == 0 && graph_[edge].size == node.size) {
         inherited = plan_.slots[results_[edge]].layout.rowLength;
       }
     });
+    scaling_ = anchor == none ? Scaling{} : findScaling(anchor, seen);
     shader::Part part = anchor == none ? shader::Part{} : planStages(anchor);
-    int rowLength = part.stage ? part.stage->rowLength : 0;
+    part.rowLength = part.stage ? part.stage->rowLength : 0;
     for (const int choice : {roles_[root].wantedRowLength, inherited, node.rowLength}) {
-      if (rowLength == 0) rowLength = choice;
+      if (part.rowLength == 0) part.rowLength = choice;
     }
-    part.epilogue = expressionOf(root, rowLength);
+    part.epilogue = expressionOf(root, part.rowLength);
     if (part.tile() > 1) endInClip(part.epilogue);
-    return addPass(std::move(part), node.size, rowLength, formatOf(node, options_),
-                   Slot::Kind::Result, root);
+    return addPass(std::move(part), node.size, formatOf(node, options_), Slot::Kind::Result, root,
+                   anchor);
   }
 
   const Subgraph& graph_;
+  const std::vector<bool>& stored_;
   const Options& options_;
+  const std::vector<Choice> choices_;
   const std::vector<Role> roles_;
+  Scaling scaling_;           ///< Of the pass that is being planned.
   std::vector<int> results_;  ///< For each node, the slot that holds it on the device.
   std::vector<int> fused_;    ///< The nodes of the pass that is being planned.
   std::vector<Draft> drafts_;
@@ -308,7 +404,7 @@ std::optional<Layout> residentLayout(const Node& node) {
 }
 
 Plan makePlan(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options) {
-  return Planner(subgraph, assignRoles(subgraph, stored, options), options).run();
+  return Planner(subgraph, stored, options).run();
 }
 
 }  // namespace texel::plan

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "graph/elementwise.h"
+#include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
 #include "host/evaluate.h"
@@ -30,21 +31,25 @@ struct Field {
 constexpr Field layersField{"float32 layers", 0, 4};
 constexpr Field selectionField{"selection past NaN", 4, 3};
 constexpr Field halvesField{"float16 textures", 7, 3};
-constexpr Field functionsField{"float functions", 10, 10};
+constexpr Field functionsField{"float functions", 10, 8};
+constexpr Field productsField{"products of 8-bit weights", 18, 2};
 constexpr Field pictureField{"pictures", 20, 8};
 constexpr Field integersField{"int32 textures", 28, 4};
-constexpr std::array fields{layersField,    selectionField, halvesField,
-                            functionsField, pictureField,   integersField};
+constexpr std::array fields{layersField,   selectionField, halvesField,  functionsField,
+                            productsField, pictureField,   integersField};
 
 /// glsl/self_test.glsl adds each layer's number to these. Halves could not hold the first.
 constexpr Texel firstFloats{8388601, -1234567, 0, 77};
 constexpr Texel firstHalves{1, 2, 3, 4};
+constexpr Texel firstLevels{0, 77, 170, 248};
 constexpr std::array<std::uint8_t, 4> pixel{1, 128, 254, 255};
 
 /// The inputs that reach the device in some other way than a plain upload.
 struct Inputs {
   Tensor layers;
   Tensor halves;
+  Tensor leastHalf;
+  Tensor levels;
   Tensor mask;
   Tensor picture;
 };
@@ -59,7 +64,10 @@ Tensor layersFrom(const Texel& first, int layers) {
 }
 
 Inputs inputsOnHost(int layers) {
-  return {layersFrom(firstFloats, layers), layersFrom(firstHalves, layers),
+  return {layersFrom(firstFloats, layers),
+          layersFrom(firstHalves, layers),
+          constant(std::array{0x1p-24F, 0x1p-24F, 0x1p-24F, 0x1p-24F}, {4}),
+          layersFrom(firstLevels, 8),
           constant(Texel{1, 0, 1, 0}, {4}, DType::Bool),
           constant(Texel{pixel[0], pixel[1], pixel[2], pixel[3]}, {4})};
 }
@@ -69,11 +77,17 @@ Tensor resultOf(const Inputs& inputs) {
       apply(Operator::Equal, {inputs.layers, layersFrom(firstFloats, inputs.layers.extent(0))});
   const Tensor chosen = select(inputs.mask, constant(std::array{1.F, NAN, 3.F, INFINITY}, {4}),
                                constant(std::array{NAN, 2.F, -INFINITY, 4.F}, {4}));
-  const Tensor curve = apply(Operator::Sqrt, {apply(Operator::Exp, {chosen})}) * scalar(100);
+  const Tensor curve = apply(Operator::Sqrt, {apply(Operator::Exp, {chosen})}) * scalar(25);
+  // A texture unit that turns bytes into floats by way of halves is off by a tenth or so.
+  const Tensor products =
+      matmul(constant(std::array{1.F, 2.F, 3.F, 4.F, 5.F, 6.F, 7.F, 8.F}, {1, 8}), inputs.levels);
+  const Tensor error = products - (layersFrom(firstLevels, 1) * scalar(36) + scalar(168));
+  const Tensor isClose = apply(Operator::Less, {apply(Operator::Abs, {error}), scalar(0.01)});
   const std::array values{sum(cast(isRight, DType::Float32), {0}),
                           chosen,
-                          slice(inputs.halves, 0, 0, 1),
+                          slice(inputs.halves, 0, 0, 1) * inputs.leastHalf * scalar(0x1p24),
                           curve,
+                          isClose,
                           inputs.picture,
                           constant(Texel{7, -8, 1, -1}, {4})};
   Tensor result = scalar(0, DType::Int32);
@@ -94,9 +108,16 @@ class SelfTest::Attempt {
       return device.allocate({4 * targets_, 4, targets_, format}, Fit::Close);
     };
     inputs_.layers.node->result = layered(Format::Float32);
+    const auto upload = [&](const Tensor& tensor, Format format) {
+      Node& node = *tensor.node;
+      node.result = device.allocate({node.size, 4, 1, format, Mapping::Plain}, Fit::Close);
+      node.result->grid.step = 1;
+      device.upload(*node.result, node.host);
+    };
     if (device.features.storesHalves) inputs_.halves.node->result = layered(Format::Float16);
-    inputs_.mask.node->result = device.allocate({4, 4, 1, Format::Int8}, Fit::Close);
-    device.upload(*inputs_.mask.node->result, inputs_.mask.node->host);
+    upload(inputs_.leastHalf, device.features.storesHalves ? Format::Float16 : Format::Float32);
+    upload(inputs_.levels, device.features.storesGrids ? Format::Grid8 : Format::Float32);
+    upload(inputs_.mask, Format::Int8);
     inputs_.picture.node->result = device.copyPixel(pixel);
 
     std::vector<bool> stored(subgraph_.size());
@@ -187,10 +208,12 @@ void SelfTest::stepDown(unsigned wrongBits, const std::string& reason) {
   // The cheapest to do without comes first.
   if (wrongBits & pictureField.mask() && features.blits) {
     features.blits = false;
-  } else if (wrongBits & layersField.mask() && features.targets > 1) {
-    features.layers = features.targets /= 2;
   } else if (wrongBits & halvesField.mask() && features.storesHalves) {
     features.storesHalves = false;
+  } else if (wrongBits & productsField.mask() && features.storesGrids) {
+    features.storesGrids = false;
+  } else if (wrongBits & layersField.mask() && features.targets > 1) {
+    features.layers = features.targets /= 2;
   } else {
     failure_ = reason;
     isDone_ = true;

@@ -10,31 +10,8 @@ using shader::Term;
 
 /// More parts would make programs that few passes share.
 constexpr int maxParts = 4;
-/// Each needs a sampler at worst, and every device has 16.
-constexpr int maxLoads = 16;
 /// Computing a value much earlier than it is needed would keep its texture for longer.
 constexpr int furthestMove = 8;
-
-/// Calls `visit(term, rowLength)` for each load, with the row length of its operand, or else 0.
-void forEachLoad(auto& part, const auto& visit) {
-  const auto visitLoads = [&](auto& expression, int rowLength) {
-    for (auto& term : expression) {
-      if (term.kind == Term::Kind::Load) visit(term, rowLength);
-    }
-  };
-  for (std::size_t i = 0; i < part.operands.size(); ++i) {
-    visitLoads(part.operands[i], part.stage->operands[i].rowLength);
-  }
-  visitLoads(part.epilogue, 0);
-}
-
-std::vector<int> slotsReadBy(const Draft& draft) {
-  std::vector<int> slots;
-  for (const Part& part : draft.pass.parts) {
-    forEachLoad(part, [&](const Term& term, int) { slots.push_back(term.load.slot); });
-  }
-  return slots;
-}
 
 bool overlap(const std::vector<int>& a, const std::vector<int>& b) {
   return std::ranges::find_first_of(a, b) != a.end();
@@ -46,9 +23,9 @@ bool canJoin(const Draft& draft) {
 }
 
 /// Whether a load from the pass's own output gives each fragment only what that fragment wrote.
-bool staysInFragment(const shader::Load& load, int operandRowLength) {
-  if (operandRowLength == 0) return load.view.isPrefix();
-  const View alongEachRow{{{load.layout.size, 1}, {operandRowLength, 0}}};
+bool staysInFragment(const shader::Load& load, const shader::Operand* operand) {
+  if (!operand) return load.view.isPrefix();
+  const View alongEachRow{{{load.layout.size, 1}, {operand->rowLength, 0}}};
   return load.layout.rowLength == 1 && load.view == alongEachRow.simplified();
 }
 
@@ -58,23 +35,22 @@ bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
     return false;
   }
   Part part = later.pass.parts[0];
-  const std::vector<int> slots = slotsReadBy(earlier);
-  auto loads = std::ssize(slots);
-  bool isRelated = overlap(slots, slotsReadBy(later));
+  bool isRelated = overlap(slotsReadBy(earlier.pass), slotsReadBy(later.pass));
   bool isPossible = true;
-  forEachLoad(part, [&](Term& term, int operandRowLength) {
+  forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
     const auto sibling = std::ranges::find(earlier.outputs, term.load.slot);
-    if (sibling == earlier.outputs.end()) {
-      ++loads;
-      return;
-    }
+    if (sibling == earlier.outputs.end()) return;
     isRelated = true;
-    isPossible = isPossible && staysInFragment(term.load, operandRowLength);
-    term = {operandRowLength == 0 ? Term::Kind::SiblingTexel : Term::Kind::SiblingElement,
-            term.dtype, static_cast<int>(sibling - earlier.outputs.begin())};
+    isPossible = isPossible && staysInFragment(term.load, operand);
+    term = {operand ? Term::Kind::SiblingElement : Term::Kind::SiblingTexel, term.dtype,
+            static_cast<int>(sibling - earlier.outputs.begin())};
   });
-  if (!isRelated || !isPossible || loads > maxLoads) return false;
+  if (!isRelated || !isPossible) return false;
   earlier.pass.parts.push_back(std::move(part));
+  if (!fitsOneProgram(earlier.pass)) {
+    earlier.pass.parts.pop_back();
+    return false;
+  }
   earlier.outputs.push_back(later.outputs[0]);
   earlier.nodes.insert(earlier.nodes.end(), later.nodes.begin(), later.nodes.end());
   return true;
@@ -83,7 +59,7 @@ bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
 /// Looks back as far as the last pass whose result `draft` needs.
 bool joinAnEarlierOne(std::vector<Draft>& earlier, const Draft& draft, int targets) {
   if (!canJoin(draft)) return false;
-  const std::vector<int> needed = slotsReadBy(draft);
+  const std::vector<int> needed = slotsReadBy(draft.pass);
   for (int back = 1; back <= furthestMove && back <= std::ssize(earlier); ++back) {
     Draft& other = earlier[earlier.size() - back];
     if (tryToJoin(other, draft, targets)) return true;

@@ -4,16 +4,9 @@
 
 #include <vector>
 
-#include "shader/pass.h"
+#include "plan/draft.h"
 
 namespace texel::plan {
-
-/// A pass before its shader is written.
-struct Draft {
-  shader::Pass pass;
-  std::vector<int> outputs;  ///< A slot for each part.
-  std::vector<int> nodes;
-};
 
 /// Moves each pass that can be into an earlier one, which then has up to `targets` outputs.
 std::vector<Draft> joinSiblings(std::vector<Draft> drafts, int targets);

@@ -7,8 +7,11 @@ namespace texel::shader {
 namespace {
 
 /// Writes statements that take one axis off `index`, innermost first, and add it to `at`.
-void writeAxis(Writer& out, const Axis& axis, bool isOutermost, const std::string& stride) {
-  out.line("c = ", isOutermost ? "index" : text("peel(index, ", out.uniform(axis.extent), ")"),
+/// `index` starts below `count`.
+void writeAxis(Writer& out, const Axis& axis, bool isOutermost, int count,
+               const std::string& stride) {
+  out.line("c = ",
+           isOutermost ? "index" : text(peelFor(count), "(index, ", out.uniform(axis.extent), ")"),
            ";");
   out.line("at += c * ", stride, ";");
   if (axis.isPadded()) {
@@ -20,21 +23,23 @@ void writeAxis(Writer& out, const Axis& axis, bool isOutermost, const std::strin
 /// Writes statements that fetch `texel`, whose lane `c & 3` is the view's element `index`.
 void writeFlatFetch(Writer& out, const std::string& sampler, const Load& load, DType dtype) {
   const std::vector<Axis>& axes = load.view.axes;
-  out.line("int c, at = ", out.uniform(load.view.offset), ";");
+  out.line("int c = 0, at = ", out.uniform(load.view.offset), ";");
   if (load.view.isPadded()) out.line("bool inside = true;");
   for (auto axis = axes.size(); axis-- > 0;) {
-    writeAxis(out, axes[axis], axis == 0, out.uniform(axes[axis].stride));
+    writeAxis(out, axes[axis], axis == 0, load.view.size(), out.uniform(axes[axis].stride));
   }
-  out.line("c = peel(at, ", out.uniform(load.layout.rowLength), ");");
+  out.line("c = ", peelFor(load.layout.size), "(at, ", out.uniform(load.layout.rowLength), ");");
   out.line(texelType(dtype), " texel = ", sampler, "Texel(", sampler, "Row(at), c >> 2);");
 }
 
 /// Writes statements that set `at` to the stored row and texel where row `index` starts.
 void writeRowStart(Writer& out, const AlignedRows& rows) {
-  out.line("int c; ivec2 at = ", out.uniform({rows.firstRow, rows.firstTexel}), ";");
+  int count = 1;
+  for (const auto& row : rows.axes) count *= row.axis.extent;
+  out.line("int c = 0; ivec2 at = ", out.uniform({rows.firstRow, rows.firstTexel}), ";");
   for (auto axis = rows.axes.size(); axis-- > 0;) {
     const auto& [along, rowStride, texelStride] = rows.axes[axis];
-    writeAxis(out, along, axis == 0, out.uniform({rowStride, texelStride}));
+    writeAxis(out, along, axis == 0, count, out.uniform({rowStride, texelStride}));
   }
 }
 
@@ -92,19 +97,54 @@ bool writeTexelAccessor(Writer& out, std::string_view name, const Load& load, DT
   return false;
 }
 
-void writeRowAccessors(Writer& out, std::string_view name, const Load& load, DType dtype,
-                       int rowLength) {
-  const std::string sampler = out.sampler(load, dtype, true);
-  out.line("#define ", name, "Texel ", sampler, "Texel");
-  if (load.view.isPrefix() && rowLength == load.layout.rowLength) {
-    out.line("#define ", name, "Row ", sampler, "Row");
-    return;
+bool readsAsStored(const Load& load, int rowLength) {
+  return load.view.isPrefix() && rowLength == load.layout.rowLength;
+}
+
+std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
+                              bool isForInnerLoop) {
+  const Layout& layout = load.layout;
+  const char* name = operand.name;
+  const std::string sampler = out.sampler(load, dtype, isForInnerLoop);
+  const bool isAsStored = readsAsStored(load, operand.rowLength);
+  if (isAsStored && layout.layers <= operand.alignment) {
+    // Every start is in the first layer, which the compiler cannot tell.
+    out.define(text(name, "Row(row)"), "ivec3(", sampler, "Row(row).xy, 0)");
+  } else if (isAsStored) {
+    out.define(text(name, "Row"), sampler, "Row");
+  } else {
+    const auto rows = alignRows(load.view, operand.rowLength, layout);
+    if (!rows) fail("the rows of operand ", name, " do not align");
+    out.line("ivec3 ", name, "Row(int index) {");
+    writeRowStart(out, *rows);
+    out.line("return ", sampler, "Row(at.x) + ivec3(at.y, 0, 0);\n}");
   }
-  const auto rows = alignRows(load.view, rowLength, load.layout);
-  if (!rows) fail("the rows of operand ", name, " do not align");
-  out.line("ivec3 ", name, "Row(int index) {");
-  writeRowStart(out, *rows);
-  out.line("return ", sampler, "Row(at.x) + ivec3(at.y, 0, 0);\n}");
+  out.define(text(name, "Texel(start, column)"), name, "Near(start, column, 0, 0)");
+
+  // Rows that share a start are a line apart if the mapping is plain, and else a layer apart.
+  const bool takesOffsets = isForInnerLoop && layout.mapping != Mapping::Wrapped;
+  const bool goesByLines = takesOffsets && layout.mapping == Mapping::Plain;
+  int group = goesByLines ? operand.alignment : std::min(operand.alignment, layout.layers);
+  if (!isAsStored || load.folded) group = 1;
+  out.define(text(name, "Group"), group);
+  out.define(text(name, "At(row, down, column)"), name, "Near(", name, "Row((row) + (down) / ",
+             group, " * ", group, "), column, (down) % ", group, ", 0)");
+
+  const char* place = "(start + ivec3(0, 0, down), (column) + (right))";
+  std::string value = text(sampler, "Texel", place);
+  if (!load.folded) {
+    const char* offset = goesByLines ? "0), 0, ivec2(right, down))" : "down), 0, ivec2(right, 0))";
+    value = text(sampler, "Unpack(",
+                 takesOffsets
+                     ? text("texelFetchOffset(", sampler, ", start + ivec3(column, 0, ", offset)
+                     : text(sampler, "Fetch", place),
+                 ")");
+  }
+  const bool isGrid = encodingOf(layout.format).levels > 0;
+  if (isGrid)
+    value = text(operand.isFactor ? "unscaledOnGrid(" : "onGrid(", value, ", ", sampler, "Grid())");
+  out.define(text(name, "Near(start, column, down, right)"), value);
+  return isGrid && operand.isFactor ? text(" * scaleOfGrid(", sampler, "Grid())") : "";
 }
 
 }  // namespace texel::shader

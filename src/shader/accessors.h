@@ -14,8 +14,12 @@ void writeElementAccessor(Writer& out, std::string_view name, const Load& load, 
 bool writeTexelAccessor(Writer& out, std::string_view name, const Load& load, DType dtype,
                         int rowLength);
 
-/// Writes `nameRow` and `nameTexel`, for a load whose rows align and have no padding.
-void writeRowAccessors(Writer& out, std::string_view name, const Load& load, DType dtype,
-                       int rowLength);
+/// Whether a load's rows are its texture's rows.
+bool readsAsStored(const Load& load, int rowLength);
+
+/// Writes what `Access::Rows` promises, for a load whose rows align and have no padding. Gives the
+/// GLSL, if any, that has to follow the stage's result because a factor's scale was left out.
+std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
+                              bool isForInnerLoop);
 
 }  // namespace texel::shader

@@ -2,67 +2,22 @@
 #include <cmath>
 
 #include "shader/accessors.h"
+#include "shader/cost.h"
+#include "shader/expression.h"
 #include "shader/glsl.h"
 #include "shader/pass.h"
 #include "shader/tiling.h"
-#include "shader/writer.h"
 
 namespace texel::shader {
 namespace {
 
-/// An expression as statements over `row` and `column`, which leave its value in `value`.
-struct Statements {
-  std::string once;  ///< What is the same for every row, such as a bias.
-  std::string perRow;
-  std::string value;
-};
-
-/// Writes the accessors of an expression's loads, and gives its statements.
-Statements writeExpression(Writer& out, std::string_view name, const Expression& expression,
-                           int rowLength, std::string_view stageResult = {}) {
-  Statements statements;
-  std::vector<bool> isSameInRows;
-  for (const Term& term : expression) {
-    const std::size_t number = isSameInRows.size();
-    std::string value;
-    bool isSame = term.kind != Term::Kind::StageResult;
-    if (term.kind == Term::Kind::StageResult) {
-      value = stageResult;
-    } else if (term.kind == Term::Kind::SiblingTexel) {
-      value = text("result", term.source);
-    } else if (term.kind == Term::Kind::SiblingElement) {
-      value = text("result", term.source, ".xxxx");
-    } else if (term.kind == Term::Kind::Constant) {
-      value = text(texelType(term.dtype), "(", out.constant(term.source, term.dtype), ")");
-    } else if (term.kind == Term::Kind::Literal) {
-      value = text(texelType(term.dtype), "(", out.scalar(term.source, term.dtype), ")");
-    } else if (term.kind == Term::Kind::Load) {
-      const std::string accessor = text(name, "Load", number);
-      isSame = writeTexelAccessor(out, accessor, term.load, term.dtype, rowLength);
-      value = text(accessor, isSame ? "(0, column)" : "(row, column)");
-    } else {
-      append(value, "op", infoOf(term.op).name);
-      for (int i = 0; i < infoOf(term.op).arity; ++i) {
-        append(value, i == 0 ? "(v" : ", v", term.arguments[i]);
-        isSame = isSame && isSameInRows[term.arguments[i]];
-      }
-      value += ')';
-    }
-    statements.value = text("v", number);
-    append(isSame ? statements.once : statements.perRow, texelType(term.dtype), " ",
-           statements.value, " = ", value, "; ");
-    isSameInRows.push_back(isSame);
-  }
-  return statements;
-}
-
-void writeOperand(Writer& out, const Operand& operand, const Expression& expression, int part) {
+/// Gives what `writeRowAccessors` does.
+std::string writeOperand(Writer& out, const Operand& operand, const Expression& expression) {
   const Term& last = expression.back();
-  if (operand.access == Access::Rows || operand.access == Access::StoredRows) {
-    writeRowAccessors(out, operand.name, last.load, last.dtype, operand.rowLength);
-  } else if (operand.access != Access::Elements) {
+  if (operand.isByRows()) return writeRowAccessors(out, operand, last.load, last.dtype, true);
+  if (operand.access != Access::Elements) {
     const auto [once, perRow, value] =
-        writeExpression(out, text(operand.name, "Of", part), expression, operand.rowLength);
+        writeExpression(out, expression, {operand.name, operand.rowLength});
     out.line(texelType(last.dtype), " ", operand.name, "(int row, int column) { ", once, perRow,
              "return ", value, "; }");
   } else if (last.kind == Term::Kind::Constant) {
@@ -71,17 +26,17 @@ void writeOperand(Writer& out, const Operand& operand, const Expression& express
   } else {
     writeElementAccessor(out, operand.name, last.load, last.dtype);
   }
+  return "";
 }
 
 void writeStage(Writer& out, const Stage& stage, const Layout& output) {
+  const int indices = stage.form == Form::Element ? output.size : output.rows() + stage.tile;
+  out.define("peelRow", peelFor(indices));
   out.define("Scalar", scalarType(stage.dtype));
   out.define("Texel", texelType(stage.dtype));
   out.define("SCALAR_FROM_BITS", stage.dtype == DType::Float32 ? "intBitsToFloat" : "int");
   for (const auto& [name, value] : stage.defines) out.define(name, value);
   for (const auto& [name, value] : stage.integers) out.define(name, out.uniform(value));
-  for (const auto& [name, value] : stage.floats) {
-    out.define(name, out.scalar(toWord(value), DType::Float32));
-  }
   if (stage.form == Form::Tile) out.line("Texel tile[TILE];");
   for (const char* file : stage.files) out.line(glslFile(file));
   if (stage.form == Form::Element) {
@@ -91,60 +46,83 @@ void writeStage(Writer& out, const Stage& stage, const Layout& output) {
   }
 }
 
-const char* stageResultOf(const Stage* stage) {
+/// Writes all that a part calls, and gives the statements that compute its rows.
+Statements writePart(Writer& out, const Part& part, const Layout& output, float lengthWorth) {
+  out.define("TILE", part.tile());
+  out.define("FOR_TILE(body)", unrolledLoop("i", part.tile()));
+  // All accessors come before the stage's macros, whose names they might otherwise meet.
   constexpr const char* results[] = {"computeLanes(row, column)", "compute(row, column)",
                                      "tile[i]"};
-  return stage ? results[static_cast<int>(stage->form)] : "";
-}
-
-/// Lets a part's stage use the names that an earlier part's has.
-void renameFunctions(Writer& out, const Stage& stage, int part) {
-  const auto rename = [&](const char* name) {
-    out.define(text(name, "(row, column)"), name, "Of", part, "(row, column)");
-  };
-  rename("compute");
-  for (const Operand& operand : stage.operands) rename(operand.name);
-}
-
-/// Writes `finishN`, which sets the part's render targets and leaves its last texel in `resultN`.
-void writePart(Writer& out, const Part& part, int number, const Layout& output) {
-  out.undefine();
-  if (part.stage && number > 0) renameFunctions(out, *part.stage, number);
-  // All accessors come before the stage's macros, whose names they might otherwise meet.
+  std::string result = part.stage ? results[static_cast<int>(part.stage->form)] : "";
   for (std::size_t i = 0; i < part.operands.size(); ++i) {
-    writeOperand(out, part.stage->operands[i], part.operands[i], number);
+    result += writeOperand(out, part.stage->operands[i], part.operands[i]);
   }
-  const auto [once, perRow, value] = writeExpression(out, text("epilogue", number), part.epilogue,
-                                                     output.rowLength, stageResultOf(part.stage));
-  if (part.stage) writeStage(out, *part.stage, output);
+  Statements statements = writeExpression(
+      out, part.epilogue, {"epilogue", output.rowLength, part.tile(), result, lengthWorth});
+  if (!part.stage) return statements;
+  writeStage(out, *part.stage, output);
+  if (part.stage->form == Form::Tile) statements.once.insert(0, "compute(firstRow, column); ");
+  return statements;
+}
 
-  const char* type = texelType(part.epilogue.back().dtype);
-  out.line("layout(location = ", number, ") out ", type, " targets", number, "[TILE];");
-  out.line(type, " result", number, ";");
-  out.line("void finish", number, "(int firstRow, int column) {");
-  if (part.stage && part.stage->form == Form::Tile) out.line("compute(firstRow, column);");
-  out.line(once, "\nFOR_TILE(int row = firstRow + i; ", perRow, "targets", number, "[i] = result",
-           number, " = ", value, ");\n}");
+/// Writes the functions that stand for the textures of a part's folded loads.
+void writeFolded(Writer& out, const Part& part) {
+  forEachLoad(part, [&](const Term& term, const Operand*) {
+    const Load& load = term.load;
+    if (!load.folded || out.knowsFolded(load)) return;
+    writeFolded(out, *load.folded);
+    const std::string name = out.addFolded(load);
+    const char* type = texelType(term.dtype);
+    const auto [once, perRow, value] = writePart(out, *load.folded, load.layout, 0);
+    out.line(type, " folded(int row, int column) { const int i = 0; int firstRow = row; ", once,
+             perRow, "return ", value, "; }");
+    out.endScope(text("Of", name));
+    out.line("ivec3 ", name, "Row(int row) { return ivec3(0, row, 0); }");
+    out.line(type, " ", name, "Texel(ivec3 row, int column) { return foldedOf", name,
+             "(row.y, row.x + column); }");
+    out.endScope("");
+  });
 }
 
 }  // namespace
 
-Shader generate(const Pass& pass) {
+Shader generate(const Pass& pass, const Profile& profile) {
   const Layout& output = pass.output;
-  const int tile = pass.parts[0].tile();
   Writer out;
   out.uniform({0, 0, toWord(NAN), toWord(INFINITY)});
-  out.line("#define TILE ", tile, "\n#define FOR_TILE(body) ", unrolledLoop("i", tile));
+  const auto timeOf = [&](float instructions, float length) {
+    const Cost cost = costOf({0, instructions, length}, output.positions(), 0, profile);
+    return cost.microseconds + cost.linkShare();
+  };
+  constexpr float many = 10000;
+  const float lengthWorth = (timeOf(0, many) - timeOf(0, 0)) / (timeOf(many, 0) - timeOf(0, 0));
 
   std::string calls;
-  for (int number = 0; number < std::ssize(pass.parts); ++number) {
-    writePart(out, pass.parts[number], number, output);
-    append(calls, "finish", number, "(firstRow, column); ");
+  for (int number = 0; const Part& part : pass.parts) {
+    writeFolded(out, part);
+    // It sets the part's render targets, and leaves its last texel in `result` for its siblings.
+    const char* type = texelType(part.epilogue.back().dtype);
+    const auto [once, perRow, value] = writePart(out, part, output, lengthWorth);
+    out.line("layout(location = ", number, ") out ", type, " targets", number, "[TILE];");
+    out.line(type, " result", number, " = ", type, "(0);");
+    out.define("FINISH_ROW", "int row = firstRow + i; ", perRow, "targets", number, "[i] = result",
+               number, " = ", value);
+    // Not by FOR_TILE, since ANGLE refuses a macro that comes to more than 10,000 tokens.
+    out.line("void finishPart(int firstRow, int column) { ", once,
+             unrolledLoop("i", part.tile(), "FINISH_ROW"), "}");
+    const std::string suffix = number > 0 ? text(number) : "";
+    out.endScope(suffix);
+    append(calls, "finishPart", suffix, "(firstRow, column); ");
+    ++number;
   }
-  out.line("#define finish(firstRow, column) ", calls);
-  out.line("#define lastPosition  ", out.uniform(output.positions() - 1));
-  out.line("#define outputTexelsPerRow ", out.uniform(output.texelsPerRow()));
-  out.line("#define outputLayers ", out.uniform(output.layers));
+  out.define("finish(firstRow, column)", calls);
+  const Layout& target = pass.surround ? pass.surround->layout : output;
+  if (pass.surround)
+    out.define("ownTexels", out.uniform({pass.surround->firstTexel, output.texelsPerRow()}));
+  out.define("peelPosition", peelFor(target.positions()));
+  out.define("lastPosition", out.uniform(target.positions() - 1));
+  out.define("outputTexelsPerRow", out.uniform(target.texelsPerRow()));
+  out.define("outputLayers", out.uniform(output.layers));
   out.line(glslFile("frame"));
   return std::move(out).finish();
 }

@@ -13,10 +13,6 @@ namespace {
 /// By name; all overloads of a function are one entry.
 using Library = std::unordered_map<std::string_view, std::string>;
 
-bool isNameCharacter(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
 /// The last word before the parameters, the array size or the value.
 std::string_view nameOf(std::string_view declaration) {
   std::string_view head = declaration.substr(0, declaration.find_first_of("([="));
@@ -59,6 +55,10 @@ void appendNeeded(std::string_view code, std::vector<const std::string*>& taken,
 }
 
 }  // namespace
+
+bool isNameCharacter(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
 
 std::string_view glslFile(std::string_view name) {
   const auto file = std::ranges::find(glslFiles(), name, &GlslFile::name);

@@ -17,6 +17,8 @@ std::span<const GlslFile> glslFiles();
 
 std::string_view glslFile(std::string_view name);
 
+bool isNameCharacter(char c);
+
 /// The functions and constants of glsl/library that `code` needs, each after those it needs itself.
 /// Leaving the rest out keeps the driver from parsing it for every program.
 std::string libraryFor(std::string_view code);

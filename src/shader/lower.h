@@ -1,5 +1,6 @@
-// The stages of each primitive, the last of which gives its result. Views and elementwise
-// operators have none: they become the loads and the epilogues of other stages.
+// From primitives to stages. `schedules` lists the ways to compute a primitive, if it has several.
+// `build` gives the stages of one of them, the last of which gives the result, and chooses nothing.
+// Views and elementwise operators have no stages: they become the loads and epilogues of others.
 #pragma once
 
 #include "graph/primitives/basic.h"
@@ -13,39 +14,50 @@
 
 namespace texel::shader {
 
-Stages lower(const Export& primitive, const Context& context);
-Stages lower(const Iota& primitive, const Context& context);
-Stages lower(const Concat& primitive, const Context& context);
-Stages lower(const Reduce& primitive, const Context& context);
-Stages lower(const MatMul& primitive, const Context& context);
+Stages build(const Export& primitive, const Context& context);
+Stages build(const Iota& primitive, const Context& context);
+Stages build(const Concat& primitive, const Context& context);
+Schedules schedules(const Reduce& primitive, const Context& context);
+Stages build(const Reduce& primitive, const Schedule& schedule, const Context& context);
+Schedules schedules(const MatMul& primitive, const Context& context);
+Stages build(const MatMul& primitive, const Schedule& schedule, const Context& context);
 
 // Windows
-Stages lower(const Convolution& primitive, const Context& context);
-Stages lower(const Depthwise& primitive, const Context& context);
-Stages lower(const Pool& primitive, const Context& context);
-Stages lower(const Peak& primitive, const Context& context);
-Stages lower(const Spread& primitive, const Context& context);
-Stages lower(const FilterGradient& primitive, const Context& context);
+Schedules schedules(const Convolution& primitive, const Context& context);
+Stages build(const Convolution& primitive, const Schedule& schedule, const Context& context);
+Schedules schedules(const Depthwise& primitive, const Context& context);
+Stages build(const Depthwise& primitive, const Schedule& schedule, const Context& context);
+Schedules schedules(const Pool& primitive, const Context& context);
+Stages build(const Pool& primitive, const Schedule& schedule, const Context& context);
+Stages build(const Peak& primitive, const Context& context);
+Stages build(const Spread& primitive, const Context& context);
+Schedules schedules(const FilterGradient& primitive, const Context& context);
+Stages build(const FilterGradient& primitive, const Schedule& schedule, const Context& context);
 
 // Resampling
-Stages lower(const Resize& primitive, const Context& context);
-Stages lower(const ResizeGradient& primitive, const Context& context);
-Stages lower(const Warp& primitive, const Context& context);
-Stages lower(const Fourier& primitive, const Context& context);
+Stages build(const Resize& primitive, const Context& context);
+Schedules schedules(const ResizeGradient& primitive, const Context& context);
+Stages build(const ResizeGradient& primitive, const Schedule& schedule, const Context& context);
+Stages build(const Warp& primitive, const Context& context);
+Stages build(const Fourier& primitive, const Context& context);
 
 // Indexing and ordering
-Stages lower(const Gather& primitive, const Context& context);
-Stages lower(const Scatter& primitive, const Context& context);
-Stages lower(const Scan& primitive, const Context& context);
-Stages lower(const ArgReduce& primitive, const Context& context);
-Stages lower(const TopK& primitive, const Context& context);
-Stages lower(const Search& primitive, const Context& context);
+Stages build(const Gather& primitive, const Context& context);
+Schedules schedules(const Scatter& primitive, const Context& context);
+Stages build(const Scatter& primitive, const Schedule& schedule, const Context& context);
+Stages build(const Scan& primitive, const Context& context);
+Schedules schedules(const ArgReduce& primitive, const Context& context);
+Stages build(const ArgReduce& primitive, const Schedule& schedule, const Context& context);
+Stages build(const TopK& primitive, const Context& context);
+Schedules schedules(const Search& primitive, const Context& context);
+Stages build(const Search& primitive, const Schedule& schedule, const Context& context);
 
-/// Adds the stages that reduce `source`.
-void appendReduction(Stages& stages, Reduce reduction, Origin source, Value value,
-                     const Context& context);
+/// Adds the stages that reduce `source`, the first of them in at least that many parts.
+void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value,
+                     int parts = 1);
 
-/// Finishes a split sum. The last stage gives `parts` matrices, which may end in spare rows.
-void appendSumOfParts(Stages& stages, int parts, const Context& context);
+/// Finishes a split sum. The last stage gives `parts` times `matrices` matrices, each of which may
+/// end in spare rows.
+void appendSumOfParts(Stages& stages, int parts, int matrices, const Value& output);
 
 }  // namespace texel::shader

@@ -35,13 +35,14 @@ void appendTransform(Stages& stages, int pairs, int workLength) {
     stage.integers.push_back({"radix", radix});
     stage.integers.push_back({"span", span});
     stage.integers.push_back({"stride", workLength / radix});
+    stage.work = loopOf(radix, 1, 40);
     span *= radix;
   }
 }
 
 }  // namespace
 
-Stages lower(const Fourier& primitive, const Context& context) {
+Stages build(const Fourier& primitive, const Context& context) {
   const auto [batch, length, workLength] = primitive;
   const bool isConvolution = primitive.isConvolution();
   const int pairs = ceilDivide(batch, 2);
@@ -57,7 +58,8 @@ Stages lower(const Fourier& primitive, const Context& context) {
                  .rowLength = 4,
                  .operands = {{"real", input(0)}, {"imaginary", input(1)}},
                  .defines = defines,
-                 .integers = sizes}};
+                 .integers = sizes,
+                 .work = {4, 140, 140}}};
   appendTransform(stages, firstPairs, workLength);
   if (isConvolution) {
     appendStage(stages, "fourier_filter", pairs, workLength).integers = sizes;

@@ -2,6 +2,7 @@
 #include "shader/lower.h"
 #include "shader/slices.h"
 #include "shader/sorting.h"
+#include "shader/tiling.h"
 
 namespace texel::shader {
 namespace {
@@ -9,17 +10,11 @@ namespace {
 constexpr Origin updates = input(0);
 constexpr Origin indices = input(1);
 
-/// Whether looking at every index, for each texel of the result, costs less than sorting them.
-bool suitsOnePass(const Scatter& scatter) {
-  const std::int64_t texels = std::int64_t{scatter.slots} * ceilDivide(scatter.inner, 4);
-  return scatter.count <= 8 || (scatter.count <= 512 && texels * scatter.count <= 1 << 16);
-}
-
 Stages scatterInOnePass(const Scatter& scatter, const Slices& slices) {
   Stage stage = slices.stage("scatter_few", scatter.slots);
   stage.operands = {slices.operand("updates", updates), {"indices", indices}};
   stage.integers.push_back({"updateCount", scatter.count});
-  stage.fetches = std::int64_t{8} * scatter.count;
+  stage.work = loopOf(scatter.count, 2, 50);
   combineBy(stage, scatter.op);
   return {stage};
 }
@@ -39,7 +34,8 @@ Stages scatterSorted(const Scatter& scatter, const Slices& slices, Value value) 
                     .dtype = DType::Int32,
                     .size = slots + 1,
                     .operands = {{"indices", indices}, {"order", order}},
-                    .integers = {{"updateCount", count}}});
+                    .integers = {{"updateCount", count}},
+                    .work = loopOf(std::bit_width(static_cast<unsigned>(count)), 2, 60)});
 
   Stage last = slices.stage("scatter", slots);
   last.operands = {
@@ -53,6 +49,7 @@ Stages scatterSorted(const Scatter& scatter, const Slices& slices, Value value) 
   }
   last.defines.push_back({"LEVELS", text(levels)});
   last.integers.push_back({"lastSlot", slots - 1});
+  last.work = loopOf(std::min(ceilDivide(count, slots), 2 * longestLevel) + 1, 2, 50);
   combineBy(last, op);
   stages.push_back(std::move(last));
   return stages;
@@ -60,7 +57,7 @@ Stages scatterSorted(const Scatter& scatter, const Slices& slices, Value value) 
 
 }  // namespace
 
-Stages lower(const Gather& primitive, const Context& context) {
+Stages build(const Gather& primitive, const Context& context) {
   const auto [batch, outer, length, count, inner] = primitive;
   const Value& x = context.inputs[0];
   const Slices slices(inner, x);
@@ -74,13 +71,20 @@ Stages lower(const Gather& primitive, const Context& context) {
   stage.defines.push_back({"ALONG_ROWS", alongRows ? "1" : "0"});
   stage.integers.insert(stage.integers.end(),
                         {{"batchLines", outer}, {"axisLength", length}, {"picks", count}});
+  stage.work = {2, 60, 60};
   return {stage};
 }
 
-Stages lower(const Scatter& primitive, const Context& context) {
+Schedules schedules(const Scatter& primitive, const Context& /*context*/) {
+  if (leastParts(primitive.count, 4) > 1) return {{Algorithm::Sorted}};
+  return {{Algorithm::Direct}, {Algorithm::Sorted}};
+}
+
+Stages build(const Scatter& primitive, const Schedule& schedule, const Context& context) {
   const Slices slices(primitive.inner, context.inputs[0]);
-  return suitsOnePass(primitive) ? scatterInOnePass(primitive, slices)
-                                 : scatterSorted(primitive, slices, context.inputs[0]);
+  return schedule.algorithm == Algorithm::Direct
+             ? scatterInOnePass(primitive, slices)
+             : scatterSorted(primitive, slices, context.inputs[0]);
 }
 
 }  // namespace texel::shader

@@ -4,7 +4,7 @@
 
 namespace texel::shader {
 
-Stages lower(const Export& /*primitive*/, const Context& context) {
+Stages build(const Export& /*primitive*/, const Context& context) {
   return {{.files = {"export"},
            .form = Form::Texel,
            .size = context.output.size,
@@ -12,11 +12,12 @@ Stages lower(const Export& /*primitive*/, const Context& context) {
            .operands = {{"x", input(0), Access::FusedTexels, 4}}}};
 }
 
-Stages lower(const Iota& /*primitive*/, const Context& context) {
-  return {{.files = {"iota"}, .dtype = DType::Int32, .size = context.output.size}};
+Stages build(const Iota& /*primitive*/, const Context& context) {
+  return {
+      {.files = {"iota"}, .dtype = DType::Int32, .size = context.output.size, .work = {0, 1, 1}}};
 }
 
-Stages lower(const Concat& primitive, const Context& context) {
+Stages build(const Concat& primitive, const Context& context) {
   constexpr const char* names[] = {"x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7"};
   constexpr const char* ends[] = {"end0", "end1", "end2", "end3", "end4", "end5", "end6", "end7"};
   const int count = static_cast<int>(context.inputs.size());
@@ -33,17 +34,20 @@ Stages lower(const Concat& primitive, const Context& context) {
                         allMultiplesOf(std::span(context.inputs).first(count - 1), 4);
   const int unit = byRows ? rowLength : byTexels ? 4 : 1;
   const bool byElements = !byRows && !byTexels;
-  Stage stage{.files = {"concat"},
-              .form = byElements ? Form::Element : Form::Texel,
-              .dtype = context.output.dtype,
-              .size = context.output.size,
-              .rowLength = byElements ? 0 : rowLength,
-              .defines = {{"PARTS", std::to_string(count)},
-                          {byRows     ? "BY_ROWS"
-                           : byTexels ? "BY_TEXELS"
-                                      : "BY_ELEMENTS",
-                           ""}},
-              .integers = {{"width", ceilDivide(width, unit)}}};
+  Stage stage{
+      .files = {"concat"},
+      .form = byElements ? Form::Element : Form::Texel,
+      .dtype = context.output.dtype,
+      .size = context.output.size,
+      .rowLength = byElements ? 0 : rowLength,
+      .defines = {{"PARTS", std::to_string(count)},
+                  {byRows     ? "BY_ROWS"
+                   : byTexels ? "BY_TEXELS"
+                              : "BY_ELEMENTS",
+                   ""}},
+      .integers = {{"width", ceilDivide(width, unit)}},
+      .work = {1, 30 + 10.0F * static_cast<float>(count), 20.0F * static_cast<float>(count)},
+      .isFoldable = !byElements};
   for (int i = 0, end = 0; i < count; ++i) {
     const int partWidth = widthOf(context.inputs[i]);
     end += ceilDivide(partWidth, unit);

@@ -7,11 +7,9 @@
 namespace texel::shader {
 namespace {
 
-/// Whether a search has enough values to repay a pass over the sorted rows.
-bool suitsTree(const Search& search) {
-  constexpr int longest = 1 << 17;  // Its tree, of up to five times as much, is still one row.
-  return search.length <= longest && search.count >= search.length / 4 && search.count >= 4 &&
-         search.rows * search.count >= 1024;
+/// A step is a texel along rows, and otherwise a slice.
+int stepsOf(const ArgReduce& reduction) {
+  return reduction.inner == 1 ? ceilDivide(reduction.length, 4) : reduction.length;
 }
 
 /// A texel holds four pivots, so each fetch leaves a fifth of the row rather than half.
@@ -28,7 +26,8 @@ Stages searchByTree(const Search& search, DType dtype, const char* isCounted) {
            .operands = {{"sorted", input(0)}},
            .integers = {{"axisLength", search.length},
                         {"leaves", leaves},
-                        {"beyondBits", dtype == DType::Float32 ? toWord(NAN) : INT32_MAX}}},
+                        {"beyondBits", dtype == DType::Float32 ? toWord(NAN) : INT32_MAX}},
+           .work = {4, 200, 150}},
           {.files = {"search_descent"},
            .form = Form::Texel,
            .dtype = DType::Int32,
@@ -38,20 +37,28 @@ Stages searchByTree(const Search& search, DType dtype, const char* isCounted) {
                         {"values", input(1), Access::FusedTexels, search.count}},
            .defines = {{"IS_COUNTED", isCounted},
                        {"Values", dtype == DType::Float32 ? "vec4" : "ivec4"}},
-           .integers = {{"axisLength", search.length}, {"depth", depth}, {"nodes", pivots / 4}}}};
+           .integers = {{"axisLength", search.length}, {"depth", depth}, {"nodes", pivots / 4}},
+           .work = loopOf(depth, 4, 70)}};
 }
 
 }  // namespace
 
+Schedules schedules(const ArgReduce& primitive, const Context& context) {
+  Schedules all;
+  const int lines = ceilDivide(primitive.outer * primitive.inner, 4);
+  addSplits(all, {}, lines, stepsOf(primitive), context, 4);
+  return all;
+}
+
 /// The first stage finds the best of each part of the axis, and any others the best of those.
-Stages lower(const ArgReduce& primitive, const Context& context) {
+Stages build(const ArgReduce& primitive, const Schedule& schedule, const Context& context) {
   const auto [op, outer, length, inner] = primitive;
   const int stored = context.inputs[0].rowLength;
   const int rowLength = inner % stored == 0 ? stored : inner;
   Stages stages;
-  int steps = inner == 1 ? ceilDivide(length, 4) : length;
+  int steps = stepsOf(primitive);
   do {
-    const int parts = chooseParts(ceilDivide(outer * inner, 4), steps, 64, context);
+    const int parts = stages.empty() ? schedule.parts : leastParts(steps, 4);
     Stage stage{.files = {"arg_reduce"},
                 .dtype = DType::Int32,
                 .size = outer * parts * inner,
@@ -61,7 +68,7 @@ Stages lower(const ArgReduce& primitive, const Context& context) {
                              {"steps", steps},
                              {"stepSpan", inner},
                              {"flip", op == Operator::Minimum ? -1 : 0}},
-                .fetches = std::int64_t{4} * ceilDivide(steps, parts)};
+                .work = loopOf(ceilDivide(steps, parts), stages.empty() ? 1 : 2, 50)};
     if (!stages.empty()) {
       stage.operands = {{"x", input(0)}, {"candidates", lastOf(stages)}};
       stage.defines = {{"AMONG_CANDIDATES", ""}};
@@ -80,14 +87,22 @@ Stages lower(const ArgReduce& primitive, const Context& context) {
   return stages;
 }
 
-Stages lower(const TopK& primitive, const Context& context) {
+Stages build(const TopK& primitive, const Context& context) {
   Stages stages;
   appendTopK(stages, primitive, input(0), context.inputs[0].dtype);
   return stages;
 }
 
-Stages lower(const Search& primitive, const Context& context) {
-  if (suitsTree(primitive)) {
+Schedules schedules(const Search& primitive, const Context& /*context*/) {
+  constexpr int longest = 1 << 17;  // Its tree, of up to five times as much, is still one row.
+  const bool fits =
+      primitive.length <= longest && primitive.rows * primitive.length <= maxElements / 16;
+  if (!fits) return {{Algorithm::Direct}};
+  return {{Algorithm::Direct}, {Algorithm::Tree}};
+}
+
+Stages build(const Search& primitive, const Schedule& schedule, const Context& context) {
+  if (schedule.algorithm == Algorithm::Tree) {
     return searchByTree(primitive, context.inputs[0].dtype,
                         primitive.countsEqual ? "lessThanEqual" : "lessThan");
   }
@@ -97,7 +112,8 @@ Stages lower(const Search& primitive, const Context& context) {
            .operands = {{"sorted", input(0)}, {"values", input(1)}},
            .defines = {{"IS_BELOW", primitive.countsEqual ? "<=" : "<"},
                        {"Value", context.inputs[0].dtype == DType::Float32 ? "float" : "int"}},
-           .integers = {{"axisLength", primitive.length}, {"rowValues", primitive.count}}}};
+           .integers = {{"axisLength", primitive.length}, {"rowValues", primitive.count}},
+           .work = loopOf(std::bit_width(static_cast<unsigned>(primitive.length)), 1, 35)}};
 }
 
 }  // namespace texel::shader

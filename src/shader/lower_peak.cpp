@@ -4,7 +4,7 @@
 
 namespace texel::shader {
 
-Stages lower(const Peak& primitive, const Context& context) {
+Stages build(const Peak& primitive, const Context& context) {
   constexpr const char* results[] = {"GIVES_VALUE", "GIVES_PIXEL", "GIVES_LABEL"};
   const int channels = primitive.window.channels;
   const bool isFloat = context.inputs[0].dtype == DType::Float32;
@@ -19,7 +19,7 @@ Stages lower(const Peak& primitive, const Context& context) {
                   {"ADDS_FILTER", text(bool{primitive.addsFilter})},
                   {"FLOATS", text(isFloat)}},
       .integers = windowSizes(primitive.window, {{"lastWins", primitive.tie == Tie::Last ? 1 : 0}}),
-      .fetches = std::int64_t{2} * primitive.window.y.taps * primitive.window.x.taps,
+      .work = loopOf(primitive.window.y.taps * primitive.window.x.taps, 2, 50),
   };
   if (context.inputs.size() > 1) {
     stage.operands.push_back({"second", input(1), Access::StoredRows, channels});

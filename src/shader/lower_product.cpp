@@ -1,43 +1,98 @@
 #include "core/text.h"
 #include "shader/lower.h"
+#include "shader/products.h"
 #include "shader/tiling.h"
 
 namespace texel::shader {
+namespace {
 
-Stages lower(const MatMul& primitive, const Context& context) {
+/// Four terms for each row of a tile. The counts follow the listings of Mesa's compiler for Apple's
+/// M1: each turn finds its addresses, and its other fetches are constant offsets from those.
+Work productStep(int tile, int unroll) {
+  const auto rows = static_cast<float>(tile);
+  const float instructions =
+      16 * rows + 2 * (rows + 4) + (18 + 7 * rows) / static_cast<float>(unroll);
+  return {rows + 4, instructions, instructions, 8 * rows + (unroll > 1 ? 48.0F : 26.0F)};
+}
+
+}  // namespace
+
+Schedules schedules(const MatMul& primitive, const Context& context) {
   const auto [batch, rows, depth, columns, transposeA, transposeB] = primitive;
-  const int steps = ceilDivide(depth, 4);
-  int tile = chooseTile(rows, columns, context);
-  const int fragments = batch * ceilDivide(rows, tile) * ceilDivide(columns, 4);
-  const int parts = chooseParts(fragments, steps, 16, context);
-  // A tile lies within one matrix, and within one part of its sum.
-  while (batch > 1 && rows % tile != 0) tile /= 2;
-  const int partRows = parts > 1 ? roundUp(rows, tile) : rows;
-  const int partSize = batch * partRows * columns;
+  const int steps = std::max(depth / 4, 1);
+  Schedules all;
+  for (const int tile : tilesFor(rows, context)) {
+    const int fragments = batch * ceilDivide(rows, tile) * ceilDivide(columns, 4);
+    addSplits(all, {.tile = tile}, fragments, steps, context);
+    for (int unroll = 2; tile > 1 && unroll <= (transposeA ? 2 : 4) && depth % (4 * unroll) == 0;
+         unroll *= 2) {
+      addSplits(all, {.tile = tile, .unroll = unroll}, fragments, steps / unroll, context, unroll);
+    }
+  }
+  if (context.inputs[0].isDepthwise && batch == 1 && !transposeA && leastParts(steps, 64) == 1) {
+    all.push_back({Algorithm::Separable});
+  }
+  return all;
+}
 
-  Stages stages{{
+Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Origin b,
+                   DType dtype) {
+  const auto [batch, rows, depth, columns, transposeA, transposeB] = product;
+  const auto [algorithm, tile, parts, unroll] = schedule;
+  const int turns = depth / 4 / unroll;
+  // A tile lies within one matrix, and within one part of its sum.
+  const bool isSliced = batch > 1 || parts > 1;
+  const int paddedRows = isSliced ? roundUp(rows, tile) : rows;
+  const auto alignment = [&](int most, int matrixRows) {
+    return product.batch == 1 || matrixRows % most == 0 ? most : 1;
+  };
+  const int stepRows = alignment(std::min(4 * unroll, 8), depth);
+  const auto steps = static_cast<float>(ceilDivide(ceilDivide(depth, 4), parts));
+  const Work step = productStep(tile, unroll);
+  return {
       .files = {"product", "matmul"},
       .form = Form::Tile,
-      .dtype = context.output.dtype,
-      .size = sizeOf({parts, partSize}),
+      .dtype = dtype,
+      .size = sizeOf({parts, batch, paddedRows, columns}),
       .rowLength = columns,
       .tile = tile,
-      .operands = {transposeA ? Operand{"a", input(0), Access::StoredRows, rows}
-                              : Operand{"a", input(0), Access::Rows, depth},
-                   transposeB ? Operand{"b", input(1), Access::Rows, depth}
-                              : Operand{"b", input(1), Access::StoredRows, columns}},
-      .defines = {{"LANES", text(std::min(depth, 4))},
-                  {"RAGGED", text(depth > 4 && depth % 4 != 0)},
+      .operands = {{.name = "a",
+                    .origin = a,
+                    .access = transposeA ? Access::StoredRows : Access::Rows,
+                    .rowLength = transposeA ? rows : depth,
+                    .alignment = transposeA ? stepRows : alignment(tile, rows),
+                    .reads = steps * static_cast<float>(tile),
+                    .isFolded = algorithm == Algorithm::Separable},
+                   {.name = "b",
+                    .origin = b,
+                    .access = transposeB ? Access::Rows : Access::StoredRows,
+                    .rowLength = transposeB ? depth : columns,
+                    .alignment = transposeB ? alignment(4, columns) : stepRows,
+                    .reads = steps * 4,
+                    .isFactor = true}},
+      .defines = {{"SLICED", text(isSliced)},
+                  {"UNROLL", text(turns > 0 ? unroll : 0)},
+                  {"TAIL", text(depth % 4)},
                   {"TRANSPOSE_A", text(bool{transposeA})},
-                  {"TRANSPOSE_B", text(bool{transposeB})}},
+                  {"TRANSPOSE_B", text(bool{transposeB})},
+                  {"FOR_STEPS(body)", unrolledLoop("n", unroll)},
+                  {"FOR_LANES(body)", unrolledLoop("j", transposeB ? 4 : 0)}},
       .integers = {{"batch", batch},
-                   {"rows", partRows},
+                   {"rows", rows},
+                   {"paddedRows", paddedRows},
                    {"depth", depth},
                    {"columns", columns},
-                   {"partSteps", ceilDivide(steps, parts)}},
-      .fetches = std::int64_t{tile + 4} * ceilDivide(steps, parts),
-  }};
-  appendSumOfParts(stages, parts, context);
+                   {"turns", turns},
+                   {"partTurns", ceilDivide(turns, parts)}},
+      .work = {step.fetches * steps,
+               step.instructions * steps + 20 + 8.0F * static_cast<float>(tile),
+               step.length * static_cast<float>(unroll), step.registers},
+  };
+}
+
+Stages build(const MatMul& primitive, const Schedule& schedule, const Context& context) {
+  Stages stages{productStage(primitive, schedule, input(0), input(1), context.output.dtype)};
+  appendSumOfParts(stages, schedule.parts, primitive.batch, context.output);
   return stages;
 }
 

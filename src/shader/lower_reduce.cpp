@@ -6,65 +6,83 @@
 namespace texel::shader {
 namespace {
 
-/// Adds one stage, and returns what it leaves to do.
-Reduce appendStage(Stages& stages, const Reduce& reduction, Origin source, Value value,
-                   const Context& context) {
+/// A step is a texel along rows, and otherwise a slice.
+int stepsOf(const Reduce& reduction) {
+  return reduction.inner == 1 ? ceilDivide(reduction.length, 4) : reduction.length;
+}
+
+/// Rows with unused lanes can be read by texel only as they are stored, so many of them are added
+/// up first. Gives the reduction with which to begin.
+Reduce firstReduction(const Reduce& reduction, const Value& value) {
   const auto [op, outer, length, inner] = reduction;
-  const DType dtype = value.dtype;
+  const int stored = value.rowLength;
+  const bool hasManyRaggedRows =
+      inner == 1 && stored % 4 != 0 && stored > 1 && length % stored == 0 && length / stored >= 256;
+  return hasManyRaggedRows ? Reduce{op, outer, length / stored, stored} : reduction;
+}
+
+Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Value& value) {
+  const auto [op, outer, length, inner] = reduction;
   const bool alongRows = inner == 1;
   const int rowLength = inner % value.rowLength == 0 ? value.rowLength : inner;
-  const int steps = alongRows ? ceilDivide(length, 4) : length;
-  const int parts = chooseParts(outer * ceilDivide(inner, 4), steps, 64, context);
-  stages.push_back({
+  const int partSteps = ceilDivide(stepsOf(reduction), parts);
+  return {
       .files = {"reduce"},
       .form = Form::Texel,
-      .dtype = dtype,
+      .dtype = value.dtype,
       .size = outer * parts * inner,
       .rowLength = rowLength,
       .operands = {{"x", source, Access::FusedTexels, alongRows ? length : rowLength}},
-      .defines = {{"COMBINE", text("op", infoOf(op).name)}, {"ALONG_ROWS", alongRows ? "1" : "0"}},
+      .defines = {{"COMBINE", text("op", infoOf(op).name)}, {"ALONG_ROWS", text(alongRows)}},
       .integers = {{"axisLength", length},
                    {"parts", parts},
-                   {"partSteps", ceilDivide(steps, parts)},
-                   {"steps", steps},
+                   {"partSteps", partSteps},
+                   {"steps", stepsOf(reduction)},
                    {"stepRows", inner / rowLength},
-                   {"identityBits", toWord(identityOf(op, dtype), dtype)}},
-      .fetches = ceilDivide(steps, parts),
+                   {"identityBits", toWord(identityOf(op, value.dtype), value.dtype)}},
+      .work = loopOf(partSteps, 1, 26),
       .readsOwnRow = alongRows && parts == 1,
-  });
-  return {op, outer, parts, inner};
+      .isFoldable = true,
+  };
 }
 
 }  // namespace
 
-void appendReduction(Stages& stages, Reduce reduction, Origin source, Value value,
-                     const Context& context) {
-  // Rows with unused lanes can be read by texel only as they are stored: add them up first.
-  const int stored = value.rowLength;
-  if (reduction.inner == 1 && stored % 4 != 0 && stored > 1 && reduction.length % stored == 0 &&
-      reduction.length / stored >= 256) {
-    const Reduce rows{reduction.op, reduction.outer, reduction.length / stored, stored};
-    appendReduction(stages, rows, source, value, context);
-    reduction.length = stored;
-    source = lastOf(stages);
-  }
+void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value,
+                     int parts) {
   do {
-    reduction = appendStage(stages, reduction, source, value, context);
+    parts = std::max(parts, leastParts(stepsOf(reduction)));
+    stages.push_back(reductionStage(reduction, parts, source, value));
+    reduction.length = std::exchange(parts, 1);
     source = lastOf(stages);
   } while (reduction.length > 1);
 }
 
-void appendSumOfParts(Stages& stages, int parts, const Context& context) {
-  if (parts == 1) return;
-  const Value partials{context.output.dtype, stages.back().size, stages.back().rowLength};
-  appendReduction(stages, {Operator::Add, 1, parts, partials.size / parts}, lastOf(stages),
-                  partials, context);
-  stages.back().size = context.output.size;
+void appendSumOfParts(Stages& stages, int parts, int matrices, const Value& output) {
+  const Value partials{output.dtype, stages.back().size, stages.back().rowLength};
+  if (partials.size == output.size) return;
+  const std::size_t first = stages.size();
+  appendReduction(stages, {Operator::Add, 1, parts, output.size}, lastOf(stages), partials);
+  View withoutSpareRows = View::contiguous({parts * matrices, partials.size / parts / matrices});
+  withoutSpareRows.slice(1, 0, output.size / matrices);
+  stages[first].operands[0].view = withoutSpareRows.simplified();
 }
 
-Stages lower(const Reduce& primitive, const Context& context) {
+Schedules schedules(const Reduce& primitive, const Context& context) {
+  const Reduce first = firstReduction(primitive, context.inputs[0]);
+  Schedules all;
+  addSplits(all, {}, first.outer * ceilDivide(first.inner, 4), stepsOf(first), context);
+  return all;
+}
+
+Stages build(const Reduce& primitive, const Schedule& schedule, const Context& context) {
+  const Value& value = context.inputs[0];
+  const Reduce first = firstReduction(primitive, value);
   Stages stages;
-  appendReduction(stages, primitive, input(0), context.inputs[0], context);
+  appendReduction(stages, first, input(0), value, schedule.parts);
+  if (first.inner != primitive.inner) {
+    appendReduction(stages, {first.op, first.outer, first.inner, 1}, lastOf(stages), value);
+  }
   return stages;
 }
 

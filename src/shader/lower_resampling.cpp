@@ -22,12 +22,23 @@ Stage samplingStage(const char* file, int channels, Interpolation interpolation,
       .operands = {{"images", input(0), readsOnce ? Access::FusedTexels : Access::Texels,
                     channels}},
       .defines = {{"BILINEAR", text(isBilinear)}, {"ONE_CHANNEL", text(isMask)}},
+      .work = isBilinear ? Work{4, 200, 200} : Work{1, 110, 110},
+      .isFoldable = !isMask,
   };
+}
+
+/// An input collects the outputs that lie from this far before it until the next input.
+int reachOf(const ResizeGradient& gradient) {
+  return gradient.interpolation == Interpolation::Bilinear ? gradient.axis.unit - 1 : 0;
+}
+
+int stepsOf(const ResizeGradient& gradient) {
+  return ceilDivide(reachOf(gradient) + gradient.axis.unit, gradient.axis.step);
 }
 
 }  // namespace
 
-Stages lower(const Resize& primitive, const Context& context) {
+Stages build(const Resize& primitive, const Context& context) {
   const auto& [y, x, channels, interpolation] = primitive;
   Stage stage = samplingStage("resize", channels, interpolation, context);
   stage.integers = {{"inputWidth", x.input},    {"inputHeight", y.input}, {"outputWidth", x.output},
@@ -37,7 +48,7 @@ Stages lower(const Resize& primitive, const Context& context) {
   return {stage};
 }
 
-Stages lower(const Warp& primitive, const Context& context) {
+Stages build(const Warp& primitive, const Context& context) {
   const int channels = primitive.channels;
   Stage stage = samplingStage("warp", channels, primitive.interpolation, context);
   stage.integers = {{"inputWidth", primitive.inputWidth},
@@ -64,15 +75,20 @@ Stages lower(const Warp& primitive, const Context& context) {
   return {stage};
 }
 
-Stages lower(const ResizeGradient& primitive, const Context& context) {
+Schedules schedules(const ResizeGradient& primitive, const Context& context) {
+  const int fragments = primitive.outer * primitive.axis.input * ceilDivide(primitive.inner, 4);
+  Schedules all;
+  addSplits(all, {}, fragments, stepsOf(primitive), context);
+  return all;
+}
+
+Stages build(const ResizeGradient& primitive, const Schedule& schedule, const Context& context) {
   const auto& [outer, axis, inner, interpolation] = primitive;
   const int stored = context.inputs[0].rowLength;
   const int rowLength = inner % stored == 0 ? stored : inner;
-  // An input collects the outputs that lie from `reach` before it until the next input.
-  const int reach = interpolation == Interpolation::Bilinear ? axis.unit - 1 : 0;
-  const int steps = ceilDivide(reach + axis.unit, axis.step);
   const int sums = outer * axis.input;
-  const int parts = chooseParts(sums * ceilDivide(inner, 4), steps, 64, context);
+  const int parts = schedule.parts;
+  const int partSteps = ceilDivide(stepsOf(primitive), parts);
   Stages stages{{
       .files = {"resize_gradient"},
       .form = Form::Texel,
@@ -85,15 +101,15 @@ Stages lower(const ResizeGradient& primitive, const Context& context) {
                    {"stride", axis.step},
                    {"start", axis.start},
                    {"unit", axis.unit},
-                   {"reach", reach},
+                   {"reach", reachOf(primitive)},
                    {"stepRows", inner / rowLength},
                    {"parts", parts},
-                   {"partSteps", ceilDivide(steps, parts)}},
-      .fetches = ceilDivide(steps, parts),
+                   {"partSteps", partSteps}},
+      .work = loopOf(partSteps, 1, 40),
   }};
   if (parts > 1) {
     const Value partials{DType::Float32, stages[0].size, rowLength};
-    appendReduction(stages, {Operator::Add, sums, parts, inner}, resultOf(0), partials, context);
+    appendReduction(stages, {Operator::Add, sums, parts, inner}, resultOf(0), partials);
   }
   return stages;
 }

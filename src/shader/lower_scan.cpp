@@ -50,13 +50,14 @@ void appendScan(Stages& stages, const Scan& scan, Origin source, const Value& va
                                                {"blockSteps", hasBlocks ? blockSteps : steps},
                                                {"exclusive", isExclusive},
                                                {"reversed", isReversed}});
+  stage.work = loopOf(hasBlocks ? blockSteps : steps, 1, 30);
   combineBy(stage, op);
   stages.push_back(std::move(stage));
 }
 
 }  // namespace
 
-Stages lower(const Scan& primitive, const Context& context) {
+Stages build(const Scan& primitive, const Context& context) {
   Stages stages;
   appendScan(stages, primitive, input(0), context.inputs[0],
              runsAlongRows(primitive, context.limits));

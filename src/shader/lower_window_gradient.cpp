@@ -16,7 +16,7 @@ bool leavesInput(const Slide& slide) {
 
 }  // namespace
 
-Stages lower(const Spread& primitive, const Context& context) {
+Stages build(const Spread& primitive, const Context& context) {
   constexpr const char* kinds[] = {"PATCHES", "PLAIN", "WEIGHTED", "WINNERS"};
   const auto& [batch, y, x, channels] = primitive.window;
   const int commonY = std::gcd(y.stride, y.dilation);
@@ -33,8 +33,8 @@ Stages lower(const Spread& primitive, const Context& context) {
                                                  {"tapStepX", x.stride / commonX},
                                                  {"windowStepY", y.dilation / commonY},
                                                  {"windowStepX", x.dilation / commonX}}),
-      .fetches = std::int64_t{2} * ceilDivide(y.taps, y.stride / commonY) *
-                 ceilDivide(x.taps, x.stride / commonX),
+      .work = loopOf(
+          ceilDivide(y.taps, y.stride / commonY) * ceilDivide(x.taps, x.stride / commonX), 2, 40),
   };
   if (primitive.kind == Spread::Kind::Patches) {
     // Patches are stored one to a row, and are read that way if each tap starts a texel.
@@ -50,17 +50,28 @@ Stages lower(const Spread& primitive, const Context& context) {
   return {stage};
 }
 
-Stages lower(const FilterGradient& primitive, const Context& context) {
+Schedules schedules(const FilterGradient& primitive, const Context& context) {
+  const int columns = primitive.outputChannels;
+  const int rows = context.output.size / columns;
+  Schedules all;
+  for (const int tile : tilesFor(rows, context)) {
+    addSplits(all, {.tile = tile}, ceilDivide(rows, tile) * ceilDivide(columns, 4),
+              primitive.window.outputPixels(), context);
+  }
+  return all;
+}
+
+Stages build(const FilterGradient& primitive, const Schedule& schedule, const Context& context) {
   constexpr const char* kinds[] = {"DENSE", "DEPTHWISE", "WINNERS"};
   const auto& [window, columns, kind] = primitive;
   const int rows = context.output.size / columns;
   const int tapRows = kind == FilterGradient::Kind::Dense ? window.channels : 1;
   const int lanes = std::min(tapRows, 4);
-  // Splitting the sum keeps the device busy, so the tile is tall wherever rows share a fetch.
-  const int tile = std::min(rows == 1 ? 1 : rows > 4 && lanes > 1 ? 8 : 4, context.limits.targets);
+  const auto [algorithm, tile, parts, unroll] = schedule;
   const int windows = window.outputPixels();
-  const int parts =
-      chooseParts(ceilDivide(rows, tile) * ceilDivide(columns, 4), windows, 32, context);
+  const auto inputs = static_cast<float>(ceilDivide(tile, lanes));
+  Work work = loopOf(ceilDivide(windows, parts), inputs + 1, 30 + 20 * inputs + 4.0F * tile);
+  work.registers = 28 + 8 * inputs + 4.0F * tile;
   const int partRows = parts > 1 ? roundUp(rows, tile) : rows;
 
   Stages stages{{
@@ -78,9 +89,9 @@ Stages lower(const FilterGradient& primitive, const Context& context) {
                                        {"partRows", partRows},
                                        {"windows", windows},
                                        {"partWindows", ceilDivide(windows, parts)}}),
-      .fetches = std::int64_t{tile + 1} * ceilDivide(windows, parts),
+      .work = work,
   }};
-  appendSumOfParts(stages, parts, context);
+  appendSumOfParts(stages, parts, 1, context.output);
   return stages;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,11 +13,15 @@
 
 namespace texel::shader {
 
+struct Part;
+
 /// A texture, read through a view. `slot` is the planner's name for the texture.
 struct Load {
   int slot = 0;
   Layout layout = {};
   View view = {};
+  /// If set, there is no texture: this computes each of its texels as it is read.
+  std::shared_ptr<const Part> folded = {};
 };
 
 /// One value of an expression.
@@ -49,13 +54,21 @@ struct Part {
   const Stage* stage = nullptr;           ///< None if the part is only elementwise.
   std::vector<Expression> operands = {};  ///< One for each of the stage's.
   Expression epilogue = {};
+  int rowLength = 1;  ///< Of its result.
 
   [[nodiscard]] int tile() const { return stage ? stage->tile : 1; }
+};
+
+/// A wider matrix, some of whose columns are a pass's output.
+struct Surround {
+  Layout layout;
+  int firstTexel;  ///< In each row.
 };
 
 struct Pass {
   std::vector<Part> parts;  ///< If there are several, each has a tile of one row.
   Layout output;            ///< Of every part.
+  std::optional<Surround> surround = {};
 };
 
 /// A place among a program's uniforms that is filled at each draw, from a slot or a constant.
@@ -73,11 +86,24 @@ struct Shader {
   std::string source;
   std::vector<Word> uniforms;
   /// Sampler `n` is called `sn`. Its two words are the shift and the mask for the `widthUnit`s on a
-  /// line.
+  /// line. If it holds a grid, the next vector has the bits of that `Grid`.
   std::vector<Binding> samplers;
   std::vector<Binding> constants;
 };
 
-Shader generate(const Pass& pass);
+/// Calls `visit(term, operand)` for each of a part's own loads; its epilogue's have no operand.
+void forEachLoad(auto& part, const auto& visit) {
+  const auto visitLoads = [&](auto& expression, const Operand* operand) {
+    for (auto& term : expression) {
+      if (term.kind == Term::Kind::Load) visit(term, operand);
+    }
+  };
+  for (std::size_t i = 0; i < part.operands.size(); ++i) {
+    visitLoads(part.operands[i], &part.stage->operands[i]);
+  }
+  visitLoads(part.epilogue, nullptr);
+}
+
+Shader generate(const Pass& pass, const Profile& profile);
 
 }  // namespace texel::shader

@@ -11,15 +11,15 @@ namespace {
 // The first row that matches a renderer is taken.
 // clang-format off
 constexpr Profile table[] = {
-  // name, renderers               targets  busy  regs   instr.  fetches  bytes  draw  link  /instr. trip
+  // name      renderers           targets  busy  registers    instr.  fetches  bytes  draw   link  /instr.  trip
   {"software", "swiftshader|llvmpipe|software|basic render",
-                                         8,   16, 1024,    6000,     100,  2000,   60, 30000,   40,  1000},
-  {"apple",    "apple",                  8, 8192,   64,  650000,   20000, 30000,   25, 30000,   20,  2000},
-  {"adreno",   "adreno",                 4, 4096,   48,  600000,   15000, 25000,   40, 30000,   30,  3000},
-  {"mali",     "mali|immortalis",        2, 4096,   32,  300000,    8000, 20000,   40, 30000,   30,  3000},
+                                         8,   16, 1024, 1024,    6000,     100,  2000,   60, 30000,   40,  1000},
+  {"apple",    "apple",                  8, 2048,  104,  128,  650000,   20000, 30000,   30, 30000,   20,  2000},
+  {"adreno",   "adreno",                 4, 2048,   48,  128,  600000,   15000, 25000,   40, 30000,   30,  3000},
+  {"mali",     "mali|immortalis",        2, 1024,   32,   64,  300000,    8000, 20000,   50, 30000,   30,  3000},
   {"desktop",  "nvidia|geforce|radeon|amd|intel",
-                                         8, 8192,   64, 2000000,   60000, 90000,   15, 30000,   40,  1000},
-  {"unknown",  "",                       4, 4096,   48,  300000,    8000, 20000,   40, 30000,   30,  3000},
+                                         8, 4096,   64,  128, 1000000,   30000, 50000,   20, 30000,   40,  1000},
+  {"unknown",  "",                       4, 2048,   48,   64,  300000,    8000, 20000,   50, 30000,   30,  3000},
 };
 // clang-format on
 

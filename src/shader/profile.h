@@ -12,7 +12,8 @@ struct Profile {
   const char* renderers;  ///< Words, in lower case and parted by '|', that name the family.
   int targets;            ///< The most float32 targets that one fragment should write.
   int busyFragments;      ///< The fragments that a draw needs to keep the device busy.
-  int registers;          ///< The most that a fragment can use without slowing the device down.
+  float registers;        ///< The most that a fragment can use without slowing the device down.
+  float mostRegisters;    ///< With more, it spills them to memory.
   float instructionRate;  ///< Counted for each lane.
   float fetchRate;
   float byteRate;  ///< Of what is written.

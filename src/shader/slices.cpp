@@ -51,6 +51,7 @@ Stage blockTotals(const Reduce& reduction, int blockLength, Origin source, const
   stage.integers.insert(
       stage.integers.end(),
       {{"axisLength", reduction.length}, {"blocks", blocks}, {"blockSteps", blockLength}});
+  stage.work = loopOf(blockLength, order ? 2 : 1, 30);
   combineBy(stage, reduction.op);
   return stage;
 }
@@ -63,7 +64,8 @@ Stage rowBlockTotals(const Reduce& reduction, int blockLength, Origin source, DT
               .size = reduction.outer * blocks,
               .rowLength = blocks,
               .operands = {{"x", source, Access::FusedTexels, reduction.length}},
-              .integers = {{"axisLength", reduction.length}, {"blockSteps", blockLength / 4}}};
+              .integers = {{"axisLength", reduction.length}, {"blockSteps", blockLength / 4}},
+              .work = loopOf(blockLength / 4, 4, 100)};
   combineBy(stage, reduction.op);
   return stage;
 }

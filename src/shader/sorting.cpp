@@ -20,17 +20,19 @@ void appendMerges(Stages& stages, const TopK& problem, Origin source, int runs) 
     const int inputLength = stages.back().rowLength;
     const int runLength = std::min(2 * inputLength, problem.k);
     runs = ceilDivide(runs, 2);
-    stages.push_back({.files = {"merge"},
-                      .form = Form::Texel,
-                      .dtype = DType::Int32,
-                      .size = problem.rows * runs * runLength,
-                      .rowLength = runLength,
-                      .operands = {{"x", source, Access::Texels, problem.length},
-                                   {"sorted", lastOf(stages), Access::Texels, inputLength}},
-                      .integers = {{"axisLength", problem.length},
-                                   {"runs", runs},
-                                   {"inputRuns", inputRuns},
-                                   {"inputLength", inputLength}}});
+    stages.push_back(
+        {.files = {"merge"},
+         .form = Form::Texel,
+         .dtype = DType::Int32,
+         .size = problem.rows * runs * runLength,
+         .rowLength = runLength,
+         .operands = {{"x", source, Access::Texels, problem.length},
+                      {"sorted", lastOf(stages), Access::Texels, inputLength}},
+         .integers = {{"axisLength", problem.length},
+                      {"runs", runs},
+                      {"inputRuns", inputRuns},
+                      {"inputLength", inputLength}},
+         .work = loopOf(std::bit_width(static_cast<unsigned>(inputLength)) + 3, 4, 150)});
   }
 }
 
@@ -60,7 +62,7 @@ void appendTopK(Stages& stages, const TopK& problem, Origin source, DType dtype)
                            {"runs", runs},
                            {"runSteps", runSteps},
                            {"lastColumn", (runLength - 1) / 4}},
-              .fetches = std::int64_t{2} * runSteps};
+              .work = loopOf(runSteps, 2, 250)};
   if (isGrouped) stage.operands.push_back({"groups", lastOf(stages), Access::Texels, k});
   stages.push_back(std::move(stage));
   appendMerges(stages, problem, source, runs);

@@ -10,11 +10,14 @@
 #include "core/view.h"
 #include "shader/limits.h"
 #include "shader/profile.h"
+#include "shader/schedule.h"
 
 namespace texel::shader {
 
 /// What a stage's file defines. `Scalar` and `Texel` are float and vec4, or int and ivec4, by the
-/// stage's dtype. A stage is also run for some lanes and rows past the end of its result.
+/// stage's dtype. A stage is also run for some lanes and rows past the end of its result. It
+/// may take a row, or in the form `Element` an index, apart by `peelRow`, the quickest exact
+/// `peel`.
 enum class Form : std::uint8_t {
   Element,  ///< `Scalar compute(int index)`; never past the end.
   Texel,    ///< `Texel compute(int row, int column)`, where a column is four elements.
@@ -28,7 +31,11 @@ enum class Access : std::uint8_t {
   Texels,    ///< `x(int row, int column)`.
   /// As `Texels`, for an input that is read about once: elementwise work is done as it is read.
   FusedTexels,
-  /// `ivec3 xRow(int row)`, then `xTexel(ivec3 row, int column)`, which is a bare fetch.
+  /// `ivec3 xRow(int row)`, then `xTexel(ivec3 start, int column)`, which is a bare fetch.
+  ///
+  /// The `xGroup` rows from each multiple of that constant share a start, from which
+  /// `xNear(start, column, down, right)` fetches at constant offsets. `xAt(row, down, column)` does
+  /// both, for a row that is a multiple of the operand's alignment.
   Rows,
   /// As `Rows`, but `xRow` too is cheap enough for an inner loop. A view is copied beforehand.
   StoredRows,
@@ -42,12 +49,49 @@ struct Origin {
 constexpr Origin input(int index) { return {false, index}; }
 constexpr Origin resultOf(int stage) { return {true, stage}; }
 
+/// What the host makes of a weight before it is uploaded.
+enum class WeightForm : std::uint8_t {
+  AsItIs,
+  Winograd,  ///< [3, 3, ...] becomes [4, 4, ...].
+};
+
 struct Operand {
   const char* name;
   Origin origin;
   Access access = Access::Elements;
-  int rowLength = 1;  ///< Of the matrix as which it is read; `Elements` has none.
+  int rowLength = 1;      ///< Of the matrix as which it is read; `Elements` has none.
+  int alignment = 1;      ///< The most that `xGroup` may be: 1, 2, 4 or 8.
+  float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
+  bool isFolded = false;  ///< The pass that computes it is to be folded into this one.
+  bool isFactor = false;  ///< Scaling it scales the stage's result.
+  WeightForm form = WeightForm::AsItIs;
+  std::optional<View> view = {};  ///< Of an earlier stage's result, if not all of it is read.
+
+  [[nodiscard]] bool isByRows() const {
+    return access == Access::Rows || access == Access::StoredRows;
+  }
 };
+
+/// What one fragment does, roughly. In the form `Element`, it is for one element.
+struct Work {
+  float fetches = 1;
+  float instructions = 20;
+  float length = 20;  ///< The instructions in its program.
+  float registers = 24;
+
+  /// Adds work that is done `times` times, and written in `places` places.
+  constexpr void add(const Work& other, float times, float places) {
+    fetches += times * other.fetches;
+    instructions += times * other.instructions;
+    length += places * other.length;
+  }
+};
+
+/// A loop with that much in each of its turns.
+constexpr Work loopOf(std::int64_t turns, float fetches, float instructions) {
+  const auto count = static_cast<float>(turns);
+  return {count * fetches, (count + 1) * instructions, 2 * instructions};
+}
 
 template <typename Value>
 struct Named {
@@ -67,15 +111,19 @@ struct Stage {
   std::vector<Named<std::string>> defines = {};
   /// Uniforms. They are macros too: nothing else in the file may share a name with one.
   std::vector<Named<int>> integers = {};
-  std::vector<Named<float>> floats = {};
-  /// About how many fetches a fragment makes; a long draw is split by this.
-  std::int64_t fetches = 256;
+  Work work = {};
   /// Row `r` of the result needs only row `r` of each operand. The stage, in the form `Texel`,
-  /// reads them by texel and defines nothing but `compute`. Such stages can share a pass.
+  /// reads them by texel. Such stages can share a pass.
   bool readsOwnRow = false;
+  /// It has a tile of one row, and its files have no globals but functions and arrays, so that a
+  /// pass which reads its result can call it instead.
+  bool isFoldable = false;
 };
 
 using Stages = std::vector<Stage>;
+
+/// Equal for stages that may share a program.
+std::string structureOf(const Stage& stage);
 
 /// The last stage so far, for the next one to read.
 inline Origin lastOf(const Stages& stages) { return resultOf(static_cast<int>(stages.size()) - 1); }
@@ -84,12 +132,14 @@ inline Origin lastOf(const Stages& stages) { return resultOf(static_cast<int>(st
 struct Value {
   DType dtype;
   int size;
-  int rowLength;  ///< How it is likely to be stored.
+  int rowLength;             ///< How it is likely to be stored.
+  bool isConstant = false;   ///< It is on the host, and likely to stay as it is.
+  bool isDepthwise = false;  ///< A depthwise convolution gives it, for this use alone.
 };
 
 struct Context {
-  Limits limits;
-  Profile profile;
+  const Limits& limits;
+  const Profile& profile;
   std::vector<Value> inputs;
   Value output;
 };

@@ -7,26 +7,34 @@
 
 namespace texel::shader {
 
-int chooseTile(int rows, int rowLength, const Context& context) {
-  if (rows == 1) return 1;
-  const bool fillsDevice =
-      ceilDivide(rows, 8) * ceilDivide(rowLength, 4) >= context.profile.busyFragments;
-  // A device that a few fragments fill keeps to one tile, and so to fewer programs.
-  const bool isTall = rows > 4 && (fillsDevice || context.profile.busyFragments <= 64);
-  return std::min(isTall ? 8 : 4, context.limits.targets);
+std::vector<int> tilesFor(int rows, const Context& context) {
+  int tallest = std::min(context.limits.targets, context.profile.targets);
+  while (tallest >= 2 * rows) tallest /= 2;
+  if (tallest > 2) return {tallest, tallest / 2, 1};
+  return tallest == 2 ? std::vector{2, 1} : std::vector{1};
 }
 
-int chooseParts(int fragments, int steps, int shortest, const Context& context) {
+int leastParts(int steps, int turns) {
   // Drivers cut a loop short after some 65,000 turns, and a long float sum loses digits.
   constexpr int longest = 4096;
-  const int wanted = std::min(context.profile.busyFragments / fragments, steps / shortest);
-  const int parts = std::max({wanted, ceilDivide(steps, longest), 1});
-  return ceilDivide(steps, ceilDivide(steps, parts));
+  return ceilDivide(steps, std::max(longest / turns, 1));
 }
 
-std::string unrolledLoop(const char* counter, int count) {
+void addSplits(Schedules& schedules, Schedule schedule, int fragments, int steps,
+               const Context& context, int turns) {
+  constexpr int shortest = 8;  // A shorter part is mostly its prologue.
+  for (int parts = leastParts(steps, turns);; parts *= 2) {
+    schedule.parts = ceilDivide(steps, ceilDivide(steps, parts));
+    schedules.push_back(schedule);
+    const bool fillsDevice = fragments >= ceilDivide(context.profile.busyFragments, parts);
+    if (fillsDevice || 2 * parts > steps || steps / parts < ceilDivide(2 * shortest, turns)) return;
+  }
+}
+
+std::string unrolledLoop(const char* counter, int count, const char* body) {
   std::string loop;
-  for (int i = 0; i < count; ++i) append(loop, "{ const int ", counter, " = ", i, "; body; } ");
+  for (int i = 0; i < count; ++i)
+    append(loop, "{ const int ", counter, " = ", i, "; ", body, "; } ");
   return loop;
 }
 

@@ -1,21 +1,27 @@
+// The tiles and splits that are worth listing as schedules.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "shader/stage.h"
 
 namespace texel::shader {
 
-/// The rows that one fragment computes, for a result with the given rows and row length. A taller
-/// tile needs fewer fetches for each product, but leaves fewer fragments to run side by side.
-int chooseTile(int rows, int rowLength, const Context& context);
+/// Heights of a tile over that many rows, the tallest first. A taller tile needs fewer fetches for
+/// each product, but more registers, and leaves fewer fragments to run side by side.
+std::vector<int> tilesFor(int rows, const Context& context);
 
-/// Into how many parts to split a loop of `steps` steps that each of `fragments` fragments runs.
-/// No part is made shorter than `shortest`, since the parts cost a pass to combine.
-int chooseParts(int fragments, int steps, int shortest, const Context& context);
+/// The fewest parts for a sum of `steps` steps, each of which is `turns` turns of inner loops.
+int leastParts(int steps, int turns = 1);
+
+/// Adds a schedule with each useful split of a sum of `steps` steps, which each of `fragments`
+/// fragments would otherwise run whole. No part is empty.
+void addSplits(Schedules& schedules, Schedule schedule, int fragments, int steps,
+               const Context& context, int turns = 1);
 
 /// The text of a macro with the parameter `body`: a loop over `counter` that is always unrolled, so
 /// that the arrays which it indexes stay in registers.
-std::string unrolledLoop(const char* counter, int count);
+std::string unrolledLoop(const char* counter, int count, const char* body = "body");
 
 }  // namespace texel::shader

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shader/glsl.h"
+#include "shader/scope.h"
 
 namespace texel::shader {
 namespace {
@@ -15,9 +16,20 @@ const char* nameOf(Mapping mapping) {
 
 }  // namespace
 
+void Writer::endScope(std::string_view suffix) {
+  earlierScopes_ += suffix.empty() ? code_ : withSuffix(code_, suffix);
+  earlierScopes_ += undefinitionsOf(std::exchange(code_, {}));
+}
+
+int Writer::nextVector() {
+  const int vectors = ceilDivide(static_cast<int>(shader_.uniforms.size()), 4);
+  shader_.uniforms.resize(static_cast<std::size_t>(vectors) * 4);
+  return vectors;
+}
+
 std::string Writer::uniform(std::initializer_list<int> values) {
   std::vector<Word>& words = shader_.uniforms;
-  if (words.size() % 4 + values.size() > 4) words.resize(words.size() / 4 * 4 + 4);
+  if (words.size() % 4 + values.size() > 4) nextVector();
   const std::size_t first = words.size();
   words.insert(words.end(), values);
   return text("u[", first / 4, "].", std::string_view("xyzw").substr(first % 4, values.size()));
@@ -33,35 +45,54 @@ std::string Writer::constant(int source, DType dtype) {
 }
 
 std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) {
+  if (load.folded)
+    return text("f", std::ranges::find(foldedSlots_, load.slot) - foldedSlots_.begin());
   std::vector<Binding>& samplers = shader_.samplers;
   const auto known = std::ranges::find(samplers, load.slot, &Binding::source);
   std::string name = text("s", known - samplers.begin());
   if (known != samplers.end()) return name;
 
   const Layout& layout = load.layout;
+  const Encoding& encoding = encodingOf(layout.format);
   const bool isWrapped = layout.mapping == Mapping::Wrapped;
   // The mapping's own shift and mask are bound at each draw. The other pair changes nothing.
   const std::string lines = uniform({31, -1, 31, -1});
   samplers.push_back({load.slot, static_cast<int>(shader_.uniforms.size()) - (isWrapped ? 2 : 4)});
+  append(samplers_, "uniform highp ", encoding.samplerPrefix, "sampler2DArray ", name, ";\n");
+  append(samplers_, texelType(dtype), " ", name, "Unpack(", encoding.samplerPrefix,
+         "vec4 fetched) { return ", encoding.unpacked, "; }\n");
+  const char* mapping = isForInnerLoop ? nameOf(layout.mapping) : "any";
+  std::string value = text(name, "Unpack(", name, "Fetch(row, column))");
+  if (encoding.levels > 0) {
+    append(samplers_, "vec4 ", name, "Grid() { return vec4(intBitsToFloat(", uniform({0, 0, 0}),
+           "), ", encoding.levels, "); }\n");
+    value = text("onGrid(", value, ", ", name, "Grid())");
+  }
   const int layerShift = std::countr_zero(static_cast<unsigned>(layout.layers));
   const std::string rows = uniform({layout.texelsPerRow(), layerShift, layout.layers - 1});
-  const char* mapping = isForInnerLoop ? nameOf(layout.mapping) : "any";
-  const std::string start = text(mapping, "Row(row, ", rows, ", ", lines, ")");
-  std::string fetch =
-      text("texelFetch(", name, ", ", mapping, "Texel(row, column, ", lines, "), 0)");
-  if (layout.format == Format::Unorm8) fetch = text("ivec4(", fetch, " * 255.0 + 0.5)");
-
-  line("uniform highp ", isInteger(layout.format) ? "i" : "", "sampler2DArray ", name, ";");
-  line("ivec3 ", name, "Row(int row) { return ", start, "; }");
-  line(texelType(dtype), " ", name, "Texel(ivec3 row, int column) { return ", fetch, "; }");
+  append(samplers_, "ivec3 ", name, "Row(int row) { return ", mapping, "Row(row, ", rows, ", ",
+         lines, "); }\n");
+  append(samplers_, encoding.samplerPrefix, "vec4 ", name,
+         "Fetch(ivec3 row, int column) { return texelFetch(", name, ", ", mapping,
+         "Texel(row, column, ", lines, "), 0); }\n");
+  append(samplers_, texelType(dtype), " ", name, "Texel(ivec3 row, int column) { return ", value,
+         "; }\n");
   return name;
 }
 
+std::string Writer::addFolded(const Load& load) {
+  foldedSlots_.push_back(load.slot);
+  return text("f", foldedSlots_.size() - 1);
+}
+
+bool Writer::knowsFolded(const Load& load) const {
+  return std::ranges::count(foldedSlots_, load.slot) > 0;
+}
+
 Shader Writer::finish() && {
-  const int vectors = ceilDivide(static_cast<int>(shader_.uniforms.size()), 4);
-  shader_.uniforms.resize(static_cast<std::size_t>(vectors) * 4);
-  shader_.source = text("#version 300 es\n#define UNIFORM_VECTORS ", vectors, "\n",
-                        glslFile("prelude"), libraryFor(code_), code_);
+  const std::string code = text(samplers_, earlierScopes_, code_);
+  shader_.source = text("#version 300 es\n#define UNIFORM_VECTORS ", nextVector(), "\n",
+                        glslFile("prelude"), libraryFor(code), code);
   return std::move(shader_);
 }
 

@@ -23,13 +23,14 @@ TEST_CASE(
     "a shader has the library functions that it needs, each before its callers, and no others") {
   const std::string code = shader::libraryFor("opIsNan(x)");
   CHECK(code.find("magnitudeBits(vec4") < code.find("isNan(vec4"));
-  CHECK(code.find("isNan(vec4") < code.find("opIsNan(vec4"));
+  CHECK(code.find("isNan(vec4") < code.find("opIsNan("));
+  CHECK_THAT(code, ContainsSubstring("opIsNan("));
   CHECK_THAT(code, !ContainsSubstring("opIsInf"));
 }
 
 TEST_CASE("a bias is fetched once for a whole tile") {
   const plan::Plan plan = planOf(matmul(sample({16, 8}), sample({8, 8})) + sample({8}));
-  CHECK_THAT(plan.steps.at(0).shader.source, ContainsSubstring("epilogue0Load1(0, column)"));
+  CHECK_THAT(plan.steps.at(0).shader.source, ContainsSubstring("epilogueLoad1(0, column)"));
 }
 
 TEST_CASE("a step is described as JSON") {

@@ -34,7 +34,7 @@ export function faultsIn(shaders) {
   shaders.forEach((source, i) => {
     const isHighp =
       source.includes('precision highp float;\nprecision highp int;') &&
-      !/mediump|lowp|uniform i?sampler/.test(source);
+      !/mediump|lowp|uniform [iu]?sampler/.test(source);
     if (!isHighp) faults.push(`${files[i]} is not highp throughout`);
   });
   if (faults.length === 0) fs.rmSync(folder, {recursive: true});

@@ -5,7 +5,8 @@ import {run as runTests} from 'node:test';
 import {withPage} from '../browser/chromium.js';
 import {COLLECT_SHADERS, faultsIn} from '../browser/glslang.js';
 import {runInFirefox, runInWebKit} from '../browser/other_engines.js';
-import {SMALL_MODULES} from '../browser/quirks.js';
+import {BLENDING_MIX, SMALL_MODULES} from '../browser/quirks.js';
+import {driverFaultsIn} from '../browser/shader_rules.js';
 import {buildCpp} from '../build/cmake.js';
 import {inParallel} from '../in_parallel.js';
 import {readOptions} from '../options.js';
@@ -47,7 +48,7 @@ function inBrowser(script, {quirk, usesGlslang, ...options}) {
     const counts = await page.evaluate(`entry.run(${JSON.stringify(options)}, report)`);
     /** @type {string[]} */
     const shaders = await page.evaluate('[...shaders]');
-    const faults = usesGlslang ? faultsIn(shaders) : [];
+    const faults = [...driverFaultsIn(shaders), ...(usesGlslang ? faultsIn(shaders) : [])];
     for (const fault of faults.slice(0, 20)) console.log(`FAIL ${fault}`);
     return {...counts, failed: counts.failed + faults.length};
   });
@@ -111,7 +112,7 @@ const SUITES = {
   specs: (options) => inBrowser('specs', {...options, files: specFiles()}),
   integration: inNode,
   'conformance-gpu': (options) =>
-    inBrowser('conformance', {...allOnGpu(options), devices: HARDWARE}),
+    inBrowser('conformance', {...allOnGpu(options), devices: HARDWARE, quirk: BLENDING_MIX}),
   // This driver has other built-in functions, and cuts long loops short.
   'specs-llvmpipe': (options) =>
     inBrowser('specs', {...options, files: ['precision', 'windows'], driver: 'llvmpipe'}),

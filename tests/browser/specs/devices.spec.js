@@ -45,6 +45,12 @@ const MILD_FAULTS = {
     {targets: 8, readsBuffers: false},
   ],
   'halves are clamped': [swapFormat('RGBA16F', 'RGBA8'), {targets: 8, storesHalves: false}],
+  'bytes become floats with only 11 bits': [
+    rewriteShaders((source) =>
+      source.replace(/return fraction ?\+/, 'return floor(fraction * 2048.0) / 2048.0 +'),
+    ),
+    {targets: 8, storesGrids: false},
+  ],
 };
 
 /** Faults that leave a device of no use, each with the reason that is given. */
@@ -59,6 +65,10 @@ const GRAVE_FAULTS = {
     /selection/,
   ],
   'a square root is wrong': [withPrelude('#define sqrt(x) (sqrt(x) * 1.01)'), /float functions/],
+  'a fetch ignores its offset': [
+    withPrelude('#define texelFetchOffset(s, at, level, by) texelFetch(s, at, level)'),
+    /products/,
+  ],
   'floats are halves': [swapFormat('RGBA32F', 'RGBA16F'), /float32/],
   'integers are not uploaded': [
     (gl) =>
@@ -89,7 +99,13 @@ describeOn('the self-test at the start', 'texel', {TEXEL_PROFILE: 'software'}, (
   it('needs two programs, and leaves a sound device all its features', async () => {
     expect((await countsOf(startFresh)).programs).toBe(2);
     expect(facts()).toEqual(
-      jasmine.objectContaining({targets: 8, blits: true, readsBuffers: true, storesHalves: true}),
+      jasmine.objectContaining({
+        targets: 8,
+        blits: true,
+        readsBuffers: true,
+        storesHalves: true,
+        storesGrids: true,
+      }),
     );
   });
 

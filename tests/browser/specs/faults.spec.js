@@ -133,15 +133,15 @@ describeOnGpu('large work', () => {
     expect(textures).toBe(0);
   });
 
-  it('convolves a 1080p frame with a 9x9 filter, in several draws', async () => {
+  it('convolves a 1080p frame with a 13x13 filter, in several draws', async () => {
     const frame = tensorOf([1, 1080, 1920, 1], (i) => i % 1920);
     let values;
     const {draws} = await countsOf(
-      async () => (values = await tf.conv2d(frame, tf.ones([9, 9, 1, 1]), 1, 'same').data()),
+      async () => (values = await tf.conv2d(frame, tf.ones([13, 13, 1, 1]), 1, 'same').data()),
     );
     expectValues(
       [values[0], values[500 * 1920 + 1000], values.at(-1)],
-      [5 * 10, 81 * 1000, 25 * 1917],
+      [7 * 21, 169 * 1000, 49 * 1916],
     );
     expect(draws).toBeGreaterThan(1);
   });

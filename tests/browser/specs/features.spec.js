@@ -160,14 +160,16 @@ describeOnGpu('warmUp', () => {
 
 describeOnGpu('explain', () => {
   it('gives each pass with its kernels, shapes, tile and bytes, and a trace of them', async () => {
-    const [x, w] = [random([64, 32]), random([32, 16])];
+    const [x, w] = [random([4096, 32]), random([32, 16])];
     const {passes, trace} = await explain(() => tf.sum(tf.relu(tf.matMul(x, w)), 1));
     expect(passes.map(({kernels}) => kernels)).toEqual([['BatchMatMul', 'Relu'], ['Sum']]);
     expect(passes[0].inputs.map(({shape}) => shape)).toEqual([
-      [64, 32],
+      [4096, 32],
       [32, 16],
     ]);
-    expect(passes[0].bytes).toBe(4 * (64 * 32 + 32 * 16 + 64 * 16));
+    expect(passes[0].bytes).toBe(4 * (4096 * 32 + 32 * 16 + 4096 * 16));
+    expect(passes[0].schedules[0].name).toContain(`${passes[0].tile[0]}x4`);
+    expect(passes[0].estimatedMs).toBeGreaterThan(passes[1].estimatedMs);
     expect(passes[0].tile[0]).toBeGreaterThan(1);
     const [first, second] = JSON.parse(JSON.stringify(trace)).traceEvents;
     expect([first.ph, first.name, second.ts]).toEqual(['X', 'BatchMatMul + Relu', first.dur]);

@@ -1,0 +1,25 @@
+import {Variable, clone, engine, keep} from '@tensorflow/tfjs-core';
+import type {Tensor} from '@tensorflow/tfjs-core';
+
+import type {GpuBackend} from './gpu_backend.js';
+import {intercept} from './intercept.js';
+
+/** Notes assignments to variables from now on. Returns the function that stops, and undoes them. */
+export function watchVariables(backend: GpuBackend): () => void {
+  const older = new Set(Object.values(engine().registeredVariables));
+  const originals = new Map<Variable, Tensor>();
+  const stop = intercept(Variable.prototype, 'assign', (proceed, [value], variable) => {
+    // A model that is loaded meanwhile has to keep its weights.
+    const isLoading =
+      !older.has(variable) && backend.entryOf((value as Tensor).dataId).handle === 0;
+    if (!isLoading && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
+    proceed();
+  });
+  return () => {
+    stop();
+    for (const [variable, original] of originals) {
+      if (!variable.isDisposed) variable.assign(original);
+      original.dispose();
+    }
+  };
+}

@@ -1,0 +1,207 @@
+#include "plan/choice.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/text.h"
+#include "plan/host_inputs.h"
+#include "plan/selection.h"
+#include "shader/lower.h"
+
+namespace texel::plan {
+namespace {
+
+using shader::Algorithm;
+using shader::Schedule;
+using shader::Stages;
+
+/// A primitive with its type hidden.
+struct Menu {
+  shader::Schedules schedules = {Schedule{}};
+  std::function<Stages(const Schedule&)> build;
+};
+
+Menu menuOf(const Primitive& primitive, const shader::Context& context) {
+  return std::visit(
+      [&](const auto& kind) -> Menu {
+        if constexpr (requires { shader::schedules(kind, context); }) {
+          return {shader::schedules(kind, context),
+                  [&](const Schedule& schedule) { return shader::build(kind, schedule, context); }};
+        } else if constexpr (requires { shader::build(kind, context); }) {
+          return {.build = [&](const Schedule&) { return shader::build(kind, context); }};
+        } else {
+          return {};
+        }
+      },
+      primitive);
+}
+
+/// Such as "MatMul 197x192 192x768 to 197x768". Tunings are stored by it, so it must not change.
+std::string describeWork(const Node& node) {
+  std::string work = nameOf(node.primitive);
+  const auto addSize = [&](const Node& value) {
+    append(work, " ", ceilDivide(value.size, value.rowLength), "x", value.rowLength);
+  };
+  for (const NodeRef& input : node.inputs) addSize(*input);
+  work += " to";
+  addSize(node);
+  const Window* window = nullptr;
+  if (const auto* convolution = node.as<Convolution>()) window = &convolution->window;
+  if (const auto* depthwise = node.as<Depthwise>()) window = &depthwise->window;
+  if (const auto* pool = node.as<Pool>()) window = &pool->window;
+  if (window) {
+    append(work, " width ", window->x.input, " taps ", window->y.taps, "x", window->x.taps,
+           " dilation ", window->x.dilation);
+  } else if (const auto* product = node.as<MatMul>()) {
+    append(work, product->transposeA ? " transposeA" : "",
+           product->transposeB ? " transposeB" : "");
+  }
+  return work;
+}
+
+class Chooser {
+ public:
+  Chooser(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options)
+      : graph_(subgraph),
+        stored_(stored),
+        options_(options),
+        choices_(subgraph.size()),
+        isComputedWith_(subgraph.size()),
+        leastTimes_(subgraph.size()) {
+    for (int node = 0; node < graph_.size(); ++node) {
+      if (!graph_[node].as<Elementwise>()) continue;
+      for (const int input : graph_.inputs(node)) isComputedWith_[input] = true;
+    }
+  }
+
+  std::vector<Choice> run() && {
+    for (int node = 0; node < graph_.size(); ++node) {
+      if (graph_.isReady(node) || graph_[node].as<Elementwise>() || graph_[node].as<View>())
+        continue;
+      list(node);
+    }
+    selection_.sharePrograms();
+    for (std::size_t i = 0; i < listed_.size(); ++i) build(listed_[i], selection_.chosen(i));
+    return std::move(choices_);
+  }
+
+ private:
+  /// A node with several schedules, which are the options of one question in `selection_`.
+  struct Listed {
+    int node;
+    shader::Schedules schedules;
+    Ranking ranking;
+  };
+
+  /// The depthwise convolution that gives a node for one use alone, by way of elementwise work.
+  [[nodiscard]] int depthwiseBefore(int node) const {
+    constexpr int longestEpilogue = 8;
+    for (int step = 0; step < longestEpilogue && options_.fuses; ++step) {
+      if (graph_.isReady(node) || stored_[node] || graph_.uses(node) > 1) break;
+      if (graph_[node].as<Depthwise>()) return node;
+      if (!graph_[node].as<Elementwise>()) break;
+      node = graph_.inputs(node)[0];
+    }
+    return none;
+  }
+
+  [[nodiscard]] shader::Context contextOf(int index) const {
+    const auto valueOf = [&](int node) {
+      return shader::Value{graph_[node].dtype, graph_[node].size, graph_[node].rowLength};
+    };
+    shader::Context context{options_.limits, options_.profile, {}, valueOf(index)};
+    for (const int input : graph_.inputs(index)) context.inputs.push_back(valueOf(input));
+    if (options_.fuses && !options_.isTraining && graph_[index].as<Convolution>()) {
+      const int weights = hostWeightsOf(graph_, index);
+      context.inputs[1].isConstant = weights != none && !isComputedWith_[weights];
+    } else if (graph_[index].as<MatMul>()) {
+      context.inputs[0].isDepthwise = depthwiseBefore(graph_.inputs(index)[0]) != none;
+    }
+    return context;
+  }
+
+  /// A depthwise convolution as one that its reader can call.
+  [[nodiscard]] Stages foldableDepthwise(int node) const {
+    const shader::Context context = contextOf(node);
+    const Menu menu = menuOf(graph_[node].primitive, context);
+    return menu.build(*std::ranges::find(menu.schedules, 1, &Schedule::tile));
+  }
+
+  Selection::Option rate(int node, const Schedule& schedule, Stages stages) {
+    Selection::Option option;
+    if (schedule.algorithm == Algorithm::Separable) {
+      const int depthwise = depthwiseBefore(graph_.inputs(node)[0]);
+      stages[0].work.add(foldableDepthwise(depthwise)[0].work, stages[0].operands[0].reads, 1);
+      option.microseconds -= leastTimes_[depthwise];
+    }
+    for (const shader::Stage& stage : stages) {
+      const shader::Cost cost = shader::costOf(stage, options_.profile);
+      option.microseconds += cost.microseconds;
+      option.programs.push_back(selection_.program(shader::structureOf(stage), cost.linkShare()));
+    }
+    return option;
+  }
+
+  [[nodiscard]] std::string_view tunedSchedule(const std::string& work) const {
+    if (!options_.tuning) return {};
+    const auto pick = std::ranges::find(*options_.tuning, work, &Pick::work);
+    return pick == options_.tuning->end() ? std::string_view{} : pick->schedule;
+  }
+
+  void list(int node) {
+    const shader::Context context = contextOf(node);
+    const Menu menu = menuOf(graph_[node].primitive, context);
+    if (menu.schedules.size() == 1) {
+      choices_[node].stages = menu.build(menu.schedules[0]);
+      return;
+    }
+    Ranking ranking{describeWork(graph_[node]), {}};
+    const std::string_view tuned = tunedSchedule(ranking.work);
+    std::vector<Selection::Option> options;
+    int fixed = none;
+    for (const Schedule& schedule : menu.schedules) {
+      if (nameOf(schedule) == tuned) fixed = static_cast<int>(options.size());
+      options.push_back(rate(node, schedule, menu.build(schedule)));
+      ranking.entries.push_back({nameOf(schedule), options.back().microseconds});
+    }
+    leastTimes_[node] =
+        std::ranges::min(options, {}, &Selection::Option::microseconds).microseconds;
+    selection_.ask(std::move(options), fixed);
+    listed_.push_back({node, menu.schedules, std::move(ranking)});
+  }
+
+  void build(Listed& listed, int chosen) {
+    auto& [node, schedules, ranking] = listed;
+    std::vector<Ranking::Entry>& entries = ranking.entries;
+    std::swap(entries[0], entries[chosen]);
+    for (auto next = entries.begin() + 1; next != entries.end(); ++next) {
+      std::swap(*next,
+                *std::ranges::min_element(next, entries.end(), {}, &Ranking::Entry::microseconds));
+    }
+    const shader::Context context = contextOf(node);
+    choices_[node] = {menuOf(graph_[node].primitive, context).build(schedules[chosen]),
+                      std::make_shared<const Ranking>(std::move(ranking))};
+    if (schedules[chosen].algorithm == Algorithm::Separable) {
+      const int depthwise = depthwiseBefore(graph_.inputs(node)[0]);
+      choices_[depthwise] = {foldableDepthwise(depthwise), {}};
+    }
+  }
+
+  const Subgraph& graph_;
+  const std::vector<bool>& stored_;
+  const Options& options_;
+  std::vector<Choice> choices_;
+  std::vector<bool> isComputedWith_;  ///< As a weight is by the optimizer that replaces it.
+  std::vector<float> leastTimes_;
+  std::vector<Listed> listed_;
+  Selection selection_;
+};
+
+}  // namespace
+
+std::vector<Choice> chooseSchedules(const Subgraph& subgraph, const std::vector<bool>& stored,
+                                    const Options& options) {
+  return Chooser(subgraph, stored, options).run();
+}
+
+}  // namespace texel::plan

@@ -1,0 +1,15 @@
+// A pass whose result only one other reads can be folded into that one, which then computes each
+// texel as it reads it. That saves a draw and a texture, and repeats work if a texel is read twice.
+#pragma once
+
+#include <vector>
+
+#include "plan/draft.h"
+
+namespace texel::plan {
+
+/// Folds passes wherever that costs less. One whose slot is marked in `kept` stays.
+std::vector<Draft> foldPasses(std::vector<Draft> drafts, const std::vector<bool>& kept,
+                              const Profile& profile);
+
+}  // namespace texel::plan

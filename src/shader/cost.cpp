@@ -1,0 +1,133 @@
+#include "shader/cost.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.h"
+#include "shader/fetch.h"
+#include "shader/glsl.h"
+
+namespace texel::shader {
+namespace {
+
+/// A minute of video. With more, a model links programs that a visit never repays.
+constexpr float expectedRuns = 1800;
+/// Compilers take more than twice as long for twice the code, noticeably from about this length.
+constexpr float longProgram = 4000;
+
+// From the listings of Mesa's compiler for Apple's M1, which lie between Adreno's and Radeon's.
+constexpr float instructionsInFrame = 20;
+constexpr float instructionsForLoad = 14;
+constexpr float instructionsForAxis = 6;
+constexpr float charactersPerInstruction = 12;
+
+/// Adds an expression that is written in `places` places, and worked out `times` times.
+void addExpression(Work& work, const Expression& expression, int rowLength, float times,
+                   float places, float registers) {
+  for (const Term& term : expression) {
+    Work once{.fetches = 0, .instructions = 0, .length = 0};
+    if (term.kind == Term::Kind::Operation) {
+      once.length = once.instructions = instructionsOf(term.op);
+    } else if (term.kind == Term::Kind::Load) {
+      const Load& load = term.load;
+      const bool isApart = !alignRows(load.view, rowLength, load.layout) &&
+                           classifyLanes(load.view, rowLength, load.layout) == Lanes::Apart;
+      const float reads = isApart ? 4 : 1;
+      const float addressing =
+          instructionsForLoad + instructionsForAxis * (load.view.axes.size() - 1);
+      const Work each = load.folded ? workOf(*load.folded) : Work{1, 0, 0, 0};
+      once = {reads * each.fetches, reads * (addressing + each.instructions),
+              reads * (addressing + each.length)};
+      // Compilers overlap the copies, to hide their fetches.
+      if (load.folded)
+        work.registers = std::max(work.registers, registers + each.registers + 2 * places);
+    }
+    work.add(once, times, places);
+  }
+}
+
+}  // namespace
+
+float Cost::linkShare() const { return linkMicroseconds / expectedRuns; }
+
+// The length of its source says well enough how much code an operator is.
+float instructionsOf(Operator op) {
+  static std::array<float, std::size(operatorTable)> known{};
+  float& instructions = known.at(static_cast<int>(op));
+  if (instructions == 0) {
+    const auto characters = static_cast<float>(libraryFor(text("op", infoOf(op).name)).size());
+    instructions = std::max(characters / charactersPerInstruction - 40, 4.0F);
+  }
+  return instructions;
+}
+
+Work workOf(const Part& part) {
+  Work work{.fetches = 0, .instructions = 0, .length = 0};
+  const auto tile = static_cast<float>(part.tile());
+  if (part.stage) {
+    work = part.stage->work;
+    for (std::size_t i = 0; i < part.operands.size(); ++i) {
+      // The stage has counted a bare fetch for each read.
+      const Expression& expression = part.operands[i];
+      if (expression.size() == 1 && !expression[0].load.folded) continue;
+      const Operand& operand = part.stage->operands[i];
+      const float reads = operand.reads > 0 ? operand.reads : part.stage->work.fetches;
+      addExpression(work, expression, operand.rowLength, reads, std::min(reads, 4 * tile),
+                    part.stage->work.registers);
+    }
+    if (part.stage->form == Form::Element) work.fetches *= 4, work.instructions *= 4;
+  }
+  addExpression(work, part.epilogue, part.rowLength, tile, tile,
+                part.stage ? part.stage->work.registers - 12 : 12);
+  return work;
+}
+
+Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile& profile) {
+  const auto count = static_cast<float>(fragments);
+  // A device is only half at work while a draw starts and ends, and never more with few fragments.
+  const float computing = (instructionsInFrame + work.instructions) *
+                          (count + static_cast<float>(profile.busyFragments) / 2) /
+                          profile.instructionRate;
+  const float fetching = work.fetches * count / profile.fetchRate;
+  const float writing = static_cast<float>(bytesPerFragment) * count / profile.byteRate;
+  // The three overlap, but not wholly, and the less so the fewer threads the registers allow.
+  const float crowding = std::max(work.registers / profile.registers, 1.0F);
+  const float running =
+      std::sqrt(crowding * (computing * computing + fetching * fetching) + writing * writing);
+  return {profile.drawTime + running, profile.linkTime + work.length *
+                                                             (1 + work.length / longProgram) *
+                                                             profile.linkTimePerInstruction};
+}
+
+Cost costOf(const Stage& stage, const Profile& profile) {
+  const Layout layout{stage.size, stage.rowLength > 0 ? stage.rowLength : 4, stage.tile};
+  const Work work = workOf({.stage = &stage});
+  return costOf(work, layout.positions(), stage.tile * bytesPerTexel(layout.format), profile);
+}
+
+Work workOf(const Pass& pass) {
+  Work work{.fetches = 0, .instructions = 0, .length = 0};
+  for (const Part& part : pass.parts) {
+    const Work own = workOf(part);
+    work.add(own, 1, 1);
+    work.registers = std::max(work.registers, own.registers);
+  }
+  return work;
+}
+
+Cost costOf(const Pass& pass, const Profile& profile) {
+  const int tile = pass.parts[0].tile();
+  const int bytes = tile * static_cast<int>(pass.parts.size()) * bytesPerTexel(pass.output.format);
+  Cost cost = costOf(workOf(pass), pass.output.positions(), bytes, profile);
+  if (pass.surround) {
+    // The other fragments end at once, but a tiled GPU loads and stores their texels.
+    const int others = pass.surround->layout.positions() - pass.output.positions();
+    cost.microseconds += costOf({0, 0}, others, 2 * bytes, profile).microseconds - profile.drawTime;
+  }
+  const int draws = pass.output.layers / tile;
+  cost.microseconds *= static_cast<float>(draws);
+  return cost;
+}
+
+}  // namespace texel::shader

@@ -1,0 +1,190 @@
+import * as tf from '@tensorflow/tfjs-core';
+import {explain, tune, useTuning} from '../../../dist/index.js';
+import {describeOn, describeOnGpu, useBackend} from '../harness/backends.js';
+import {countsOf} from '../harness/meter.js';
+import {randomInputs, runRandomGraph} from '../harness/random_graph.js';
+import {forEachSchedule} from '../harness/schedules.js';
+import stored from '../harness/tuning_v1.json';
+import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
+
+const conv = (shape, filter, stride = 1, pad = 'same') =>
+  tf.relu(tf.add(tf.conv2d(random(shape), random(filter), stride, pad), random([filter[3]])));
+const depthwise = (shape, taps, stride) =>
+  tf.relu6(tf.depthwiseConv2d(random(shape), random([taps, taps, shape[3], 1]), stride, 'same'));
+const schedulesOf = async (fn) =>
+  (await explain(fn)).passes.map(({schedules}) => schedules[0]?.name);
+
+describeOnGpu('every schedule', () => {
+  const LAYERS = {
+    'a batched matmul with a ragged end': [
+      () => tf.matMul(random([2, 13, 70]), random([2, 70, 6])),
+      /parts 2/,
+    ],
+    'a matmul of transposes': [
+      () => tf.matMul(random([16, 11]), random([9, 16]), true, true),
+      /8x4 unroll 2/,
+    ],
+    'a 3x3 convolution of odd size': [() => conv([2, 5, 7, 8], [3, 3, 8, 6]), /winograd/],
+    'a strided 5x5 convolution': [() => conv([1, 4, 16, 6], [5, 5, 6, 5], 2), /span 8x4/],
+    'a wide convolution': [() => conv([1, 2, 14, 3], [1, 7, 3, 4], 1, 'valid'), /rolling/],
+    'a separable convolution': [
+      () => tf.conv2d(depthwise([1, 9, 9, 10], 3, 2), random([1, 1, 10, 5]), 1, 'same'),
+      /separable/,
+    ],
+    'a pool': [() => tf.avgPool(random([1, 5, 8, 4]), 3, 1, 'same'), /span 8x4/],
+  };
+  for (const [layer, [compute, expected]] of Object.entries(LAYERS)) {
+    it(`computes ${layer}`, async () => {
+      expect((await forEachSchedule(compute, () => expectAsOnCpu(compute))).join()).toMatch(
+        expected,
+      );
+    });
+  }
+
+  it('keeps an infinite input out of the outputs that do not see it', async () => {
+    const compute = () => {
+      const images = tensorOf([1, 6, 6, 4], (i) => (i === 57 ? Infinity : i % 5));
+      return tf.conv2d(images, random([3, 3, 4, 4], {low: 0.5}), 1, 'same');
+    };
+    expect((await forEachSchedule(compute, () => expectAsOnCpu(compute))).join()).toMatch(
+      /winograd/,
+    );
+  });
+
+  it(
+    'gives the same results for the random graphs',
+    async () => {
+      const [first, count] = ['FIRST_SEED', 'SEEDS'].map((flag) => tf.env().getNumber(flag));
+      for (let seed = first; seed < first + count / 2; seed++) {
+        const compute = () => runRandomGraph(seed, randomInputs(seed)).at(-1);
+        await useBackend('texel-cpu');
+        const expected = tf.tidy(() => compute().dataSync());
+        await useBackend('texel', {TEXEL_HOST_THRESHOLD: 0});
+        await forEachSchedule(compute, (label) =>
+          expectValues(
+            tf.tidy(() => compute().dataSync()),
+            expected,
+            {context: `seed ${seed}, ${label}`},
+          ),
+        );
+      }
+    },
+    2 ** 30,
+  );
+});
+
+describeOn('tuning', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_PROFILE: 'software'}, () => {
+  const product = () => tf.matMul(random([24, 64]), random([64, 16]));
+  const convolution = () => conv([1, 8, 8, 8], [3, 3, 8, 8]);
+  let renderer;
+  let used;
+  beforeEach(async () => {
+    ({renderer} = await explain(() => {}));
+    used = stored;
+  });
+  afterEach(() =>
+    useTuning({
+      ...used,
+      renderer,
+      choices: used.choices.map(({work}) => ({work, schedule: 'none'})),
+    }),
+  );
+
+  it('applies a stored tuning of version 1', async () => {
+    tf.env().set('TEXEL_PROFILE', 'desktop');
+    expect(useTuning(JSON.stringify({...stored, renderer}))).toBeTrue();
+    expect((await schedulesOf(product))[0]).toBe('direct 4x4 parts 2');
+    expect((await schedulesOf(convolution))[0]).toBe('winograd 8x4 unroll 2');
+    await expectAsOnCpu(() => [product(), convolution()]);
+  });
+
+  it('keeps the winners, reports progress, and leaves variables alone', async () => {
+    const weights = tf.variable(random([40, 24]));
+    const before = await weights.data();
+    const step = () => {
+      weights.assign(tf.neg(weights));
+      return tf.matMul(random([32, 40]), weights);
+    };
+    const progress = [];
+    used = await tune(step, {onProgress: (...counts) => progress.push(counts)});
+    expect(progress).toEqual([0, 1, 2, 3, 4, 5].map((done) => [done, 5]));
+    expectValues(await weights.data(), before);
+    expect(used).toEqual({
+      version: 1,
+      renderer,
+      choices: [jasmine.objectContaining({work: 'MatMul 32x40 40x24 to 32x24'})],
+    });
+    expect(await schedulesOf(step)).toContain(used.choices[0].schedule);
+    expect(useTuning(JSON.stringify(used))).toBeTrue();
+    weights.dispose();
+  });
+
+  it('measures nothing once its time is up', async () => {
+    const fn = jasmine.createSpy().and.callFake(product);
+    expect((await tune(fn, {budgetMs: 0})).choices).toEqual([]);
+    expect(fn).not.toHaveBeenCalled();
+    await expectAsync(tune(fn, {budgetMs: -1})).toBeRejectedWithError(/budgetMs/);
+    await expectAsync(tune(7)).toBeRejectedWithError(/expected a function/);
+  });
+
+  it('ignores that of another device or version, with a warning', async () => {
+    const warn = spyOn(console, 'warn');
+    const before = await schedulesOf(convolution);
+    expect([useTuning(stored), useTuning({version: 2, renderer})]).toEqual([false, false]);
+    expect(warn.calls.allArgs().join()).toMatch(/measured on the renderer of the test.*version 2/);
+    expect(await schedulesOf(convolution)).toEqual(before);
+  });
+
+  it('refuses what is malformed, and names the cause', () => {
+    expect(() => useTuning('{')).toThrowError(/not JSON/);
+    expect(() => useTuning(' '.repeat(2 ** 23))).toThrowError(/more than/);
+    for (const json of [null, undefined, 7, '[]', {version: '1'}]) {
+      expect(() => useTuning(json)).toThrowError(/"version" and "renderer"/);
+    }
+    expect(() => useTuning({version: 1, renderer})).toThrowError(/"choices" must be an array/);
+    expect(() => useTuning({version: 1, renderer, choices: [null]})).toThrowError(/choice 0/);
+  });
+});
+
+describeOnGpu('passes that would only move values', () => {
+  const kernelsOf = async (compute) => {
+    await expectAsOnCpu(compute);
+    return (await explain(compute)).passes.map(({kernels}) => kernels.join());
+  };
+
+  it('are spared where the inputs of a concat are written in place', async () => {
+    const branches = () =>
+      [8, 4, 6].map((columns) => tf.relu(tf.matMul(random([21, 8]), random([8, columns]))));
+    expect(await kernelsOf(() => tf.concat(branches(), 1))).toEqual(
+      Array(3).fill('BatchMatMul,Relu,Concat'),
+    );
+    await expectAsOnCpu(() => tf.matMul(tf.concat(branches(), 1), random([18, 4])));
+    await expectAsOnCpu(() => ((parts) => [tf.concat(parts, 1), parts[0]])(branches()));
+    await expectAsOnCpu(() => tf.concat(branches().reverse(), 1));
+  });
+
+  it('are spared where a resize or a pool is folded into its reader', async () => {
+    const next = (x) => tf.matMul(tf.reshape(x, [-1, 8]), random([8, 4]));
+    expect(
+      await kernelsOf(() => next(tf.image.resizeBilinear(random([1, 4, 4, 8]), [8, 8]))),
+    ).toEqual(['ResizeBilinear,BatchMatMul']);
+    expect(await kernelsOf(() => next(tf.maxPool(random([1, 8, 8, 8]), 2, 2, 'valid')))).toEqual([
+      'MaxPool,BatchMatMul',
+    ]);
+  });
+});
+
+describeOnGpu('a long chain of elementwise ops', () => {
+  it('becomes a loop, in a few short programs', async () => {
+    const ops = [tf.sin, tf.tanh, tf.erf, tf.cos, tf.sigmoid, tf.atan, (x) => tf.mul(x, 1.5)];
+    const compute = () =>
+      Array.from({length: 300}, (_, i) => ops[(i * i + (i >> 3)) % 7]).reduce(
+        (x, op) => op(x),
+        random([64, 64]),
+      );
+    expect((await countsOf(() => compute().data())).programs).toBeLessThanOrEqual(3);
+    const {passes} = await explain(compute);
+    for (const {shader} of passes.slice(1)) expect(shader.match(/= opSin\(/g).length).toBe(1);
+    await expectAsOnCpu(compute);
+  });
+});
