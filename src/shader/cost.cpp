@@ -20,6 +20,7 @@ constexpr float longProgram = 4000;
 constexpr float instructionsInFrame = 20;
 constexpr float instructionsForLoad = 14;
 constexpr float instructionsForAxis = 6;
+constexpr float fetchesInFlight = 8;
 constexpr float charactersPerInstruction = 12;
 
 /// Adds an expression that is written in `places` places, and worked out `times` times.
@@ -95,9 +96,10 @@ Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile
   const float crowding = std::max(work.registers / profile.registers, 1.0F);
   const float running =
       std::sqrt(crowding * (computing * computing + fetching * fetching) + writing * writing);
-  return {profile.drawTime + running, profile.linkTime + work.length *
-                                                             (1 + work.length / longProgram) *
-                                                             profile.linkTimePerInstruction};
+  const float waiting = work.fetches / fetchesInFlight * profile.fetchLatency;
+  return {profile.drawTime + waiting + running,
+          profile.linkTime +
+              work.length * (1 + work.length / longProgram) * profile.linkTimePerInstruction};
 }
 
 Cost costOf(const Stage& stage, const Profile& profile) {

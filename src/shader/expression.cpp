@@ -102,7 +102,11 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
   const auto nameOf = [&](int index) -> const std::string& {
     const Term& term = expression[index];
     if (names[index].empty()) {
-      names[index] = text(texelType(term.dtype), "(", out.constant(term.source, term.dtype), ")");
+      const bool isLiteral = term.kind == Term::Kind::Literal;
+      names[index] = text(
+          texelType(term.dtype), "(",
+          isLiteral ? out.scalar(term.source, term.dtype) : out.constant(term.source, term.dtype),
+          ")");
     }
     return names[index];
   };
@@ -111,15 +115,13 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
     const Term& term = expression[index];
     std::string value;
     bool isSame = term.kind != Term::Kind::StageResult;
-    if (term.kind == Term::Kind::Constant) continue;
+    if (term.kind == Term::Kind::Constant || term.kind == Term::Kind::Literal) continue;
     if (term.kind == Term::Kind::StageResult) {
       value = site.stageResult;
     } else if (term.kind == Term::Kind::SiblingTexel) {
       value = text("result", term.source);
     } else if (term.kind == Term::Kind::SiblingElement) {
       value = text("result", term.source, ".xxxx");
-    } else if (term.kind == Term::Kind::Literal) {
-      value = text(texelType(term.dtype), "(", out.scalar(term.source, term.dtype), ")");
     } else if (term.kind == Term::Kind::Load) {
       std::tie(value, isSame) = writeLoad(out, term, text(site.name, "Load", index), site);
     } else if (const Chain chain = chainFrom(expression, index, uses);

@@ -110,7 +110,7 @@ Shader generate(const Pass& pass, const Profile& profile) {
     // Not by FOR_TILE, since ANGLE refuses a macro that comes to more than 10,000 tokens.
     out.line("void finishPart(int firstRow, int column) { ", once,
              unrolledLoop("i", part.tile(), "FINISH_ROW"), "}");
-    const std::string suffix = number > 0 ? text(number) : "";
+    const std::string suffix = number > 0 ? text("OfPart", number) : "";
     out.endScope(suffix);
     append(calls, "finishPart", suffix, "(firstRow, column); ");
     ++number;

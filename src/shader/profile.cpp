@@ -8,18 +8,29 @@
 namespace texel {
 namespace {
 
-// The first row that matches a renderer is taken.
+// The first row that matches a renderer is taken. A row describes an older, common member of its
+// family: an A13 to A15, an Adreno 640 to 660, a Mali-G76 to G78, a laptop's Iris Xe or Vega.
+//   targets    Arm advises at most 256 bits of colour a pixel. With eight targets, Mesa's compiler
+//              leaves an Adreno 660 room for a fifth of its threads.
+//   registers  Where Mesa's listings for the M1, the Adreno 660 and the RX 6800 fall below half, a
+//              third and half of their threads, and where they spill. Mali's are from Arm's guides.
+//   busy       Three to four fragments for each of the device's float32 lanes.
+//   instr.     Lanes times clock, roughly. Fetches are texture units times clock,
+//              halved or quartered for texels of 128 bits. Bytes are two thirds of the memory's
+//              rate.
+//   the times  Estimates, not measured on hardware. `tune` is the remedy where they are wrong.
+// The software row is fitted to `explain`'s times for the benchmark's models, on SwiftShader.
 // clang-format off
 constexpr Profile table[] = {
-  // name      renderers           targets  busy  registers    instr.  fetches  bytes  draw   link  /instr.  trip
+  // name      renderers           targets  busy  registers    instr. fetches  wait  bytes  draw   link /instr. trip
   {"software", "swiftshader|llvmpipe|software|basic render",
-                                         8,   16, 1024, 1024,    6000,     100,  2000,   60, 30000,   40,  1000},
-  {"apple",    "apple",                  8, 2048,  104,  128,  650000,   20000, 30000,   30, 30000,   20,  2000},
-  {"adreno",   "adreno",                 4, 2048,   48,  128,  600000,   15000, 25000,   40, 30000,   30,  3000},
-  {"mali",     "mali|immortalis",        2, 1024,   32,   64,  300000,    8000, 20000,   50, 30000,   30,  3000},
+                                         8,   16, 1024, 1024,    6000,    100,    0,  2000,   60, 30000,   40, 1000},
+  {"apple",    "apple",                  8, 2048,  104,  128,  650000,  20000, 0.1F, 30000,   30, 30000,   20, 2000},
+  {"adreno",   "adreno",                 4, 2048,   48,  128,  600000,  15000, 0.1F, 25000,   40, 30000,   30, 3000},
+  {"mali",     "mali|immortalis",        2, 1024,   32,   64,  300000,   8000, 0.1F, 20000,   50, 30000,   30, 3000},
   {"desktop",  "nvidia|geforce|radeon|amd|intel",
-                                         8, 4096,   64,  128, 1000000,   30000, 50000,   20, 30000,   40,  1000},
-  {"unknown",  "",                       4, 2048,   48,   64,  300000,    8000, 20000,   50, 30000,   30,  3000},
+                                         8, 4096,   64,  128, 1000000,  30000, 0.1F, 50000,   25, 30000,   40, 1000},
+  {"unknown",  "",                       4, 2048,   48,   64,  300000,   8000, 0.1F, 20000,   50, 30000,   30, 3000},
 };
 // clang-format on
 

@@ -16,6 +16,7 @@ struct Profile {
   float mostRegisters;    ///< With more, it spills them to memory.
   float instructionRate;  ///< Counted for each lane.
   float fetchRate;
+  float fetchLatency;
   float byteRate;  ///< Of what is written.
   float drawTime;
   float linkTime;  ///< Of a short program, up to the end of its first draw.

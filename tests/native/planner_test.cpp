@@ -37,9 +37,9 @@ TEST_CASE("convolution, bias, residual and activation are one pass") {
 }
 
 TEST_CASE("zero padding folds into a convolution") {
-  const Tensor x = relu(sample({1, 6, 6, 4}));
-  CHECK(passes(convolveSame(pad(pad(x, 1, 1, 1), 2, 1, 1), 4)) == 2);
-  CHECK(passes(convolveSame(pad(pad(x, 1, 1, 1, 7), 2, 1, 1, 7), 4)) == 3);
+  const Tensor x = convolveSame(sample({1, 30, 30, 3}), 32);
+  CHECK(passes(convolveSame(pad(pad(x, 1, 1, 1), 2, 1, 1), 32)) == 2);
+  CHECK(passes(convolveSame(pad(pad(x, 1, 1, 1, 7), 2, 1, 1, 7), 32)) == 3);
 }
 
 TEST_CASE("elementwise work joins a reduction on both sides") {
@@ -48,8 +48,9 @@ TEST_CASE("elementwise work joins a reduction on both sides") {
         1);
 }
 
-TEST_CASE("nothing is computed inside a matmul's loop") {
-  CHECK(passes(matmul(relu(sample({8, 8})), sample({8, 8}))) == 2);
+TEST_CASE("work is folded into a matmul's loop only where little of it is repeated") {
+  CHECK(passes(matmul(relu(sample({256, 64})), sample({64, 256}))) == 2);
+  CHECK(passes(matmul(relu(sample({256, 64})), sample({64, 4}))) == 1);
 }
 
 TEST_CASE("a chain of views costs no pass") {
@@ -58,13 +59,13 @@ TEST_CASE("a chain of views costs no pass") {
 }
 
 TEST_CASE("a costly value with two users is computed once") {
-  const Tensor product = matmul(sample({8, 8}), sample({8, 8}));
+  const Tensor product = matmul(sample({64, 8}), sample({8, 256}));
   CHECK(passes(product * apply(Operator::Sigmoid, {product})) == 1);
   CHECK(passes(product - sum(product, {1})) == 3);
 }
 
 TEST_CASE("a softmax and a layer norm are two passes, if the device has two targets") {
-  const Tensor x = sample({8, 32});
+  const Tensor x = sample({256, 512});
   const Tensor weights = apply(Operator::Exp, {x - reduce(Operator::Maximum, x, {1})});
   const Tensor centred = x - mean(x, {1});
   const Tensor variance = mean(apply(Operator::Square, {centred}), {1});
@@ -76,8 +77,8 @@ TEST_CASE("a softmax and a layer norm are two passes, if the device has two targ
 }
 
 TEST_CASE("a reduction does not join one whose other rows it reads") {
-  const Tensor x = sample({8, 8});
-  CHECK(passes(sum(x - reshape(sum(x, {1}), {8}), {1})) == 2);
+  const Tensor x = sample({64, 64});
+  CHECK(passes(sum(x - reshape(sum(x, {1}), {64}), {1})) == 2);
 }
 
 TEST_CASE("no pass needs more than 16 samplers") {
@@ -90,16 +91,16 @@ TEST_CASE("no pass needs more than 16 samplers") {
 
 TEST_CASE("sizes and scalars are no part of a program") {
   std::set<std::string> sources;
-  for (const int size : {8, 16, 40}) {
-    const Tensor y = convolveSame(sample({1, size, size, size}), 2 * size) * scalar(size);
+  for (const int size : {32, 40, 56}) {
+    const Tensor y = convolveSame(sample({1, size, size, size / 2 + 1}), size) * scalar(size);
     sources.insert(firstSource(y));
   }
   CHECK(sources.size() == 1);
 }
 
 TEST_CASE("layers with and without a rectifier share a program, whichever way they add") {
-  const auto layer = [] { return matmul(sample({16, 8}), sample({8, 8})) + sample({8}); };
-  const Tensor residual = sample({16, 8});
+  const auto layer = [] { return matmul(sample({512, 8}), sample({8, 8})) + sample({8}); };
+  const Tensor residual = sample({512, 8});
   const Tensor rectified = apply(Operator::Clip, {layer() + residual, scalar(0), scalar(6)});
   CHECK(firstSource(residual + layer()) == firstSource(rectified));
 }
@@ -111,15 +112,52 @@ TEST_CASE("outside inner loops, one program reads any mapping") {
 }
 
 TEST_CASE("a small product with a long sum is split on a wide device only") {
-  const Tensor y = matmul(sample({7, 1024}), sample({1024, 64}));
+  const Tensor y = matmul(sample({7, 4096}), sample({4096, 64}));
   CHECK(passes(y) == 1);
   CHECK(passes(y, optionsFor("desktop")) == 2);
 }
 
 TEST_CASE("so is a small convolution of many channels") {
-  const Tensor y = convolveSame(sample({1, 7, 7, 128}), 32);
+  const Tensor y = convolveSame(sample({1, 3, 3, 512}), 32);
   CHECK(passes(y) == 1);
   CHECK(passes(y, optionsFor("desktop")) == 2);
+}
+
+TEST_CASE("no size of a product costs much more than the next") {
+  for (const Profile& profile : profiles()) {
+    const auto timeOf = [&](int batch, int rows, int depth, int columns) {
+      const auto matrices = [&](int height, int width) {
+        return full({batch, height, width}, 1, DType::Float32) + iota({width});
+      };
+      const Tensor y = matmul(matrices(rows, depth), matrices(depth, columns));
+      return planOf(y, optionsFor(profile.name)).steps.at(2).cost.microseconds;
+    };
+    for (const int batch : {1, 12}) {
+      const float even = timeOf(batch, 256, 256, 256);
+      for (const int size : {197, 255, 257}) {
+        CAPTURE(profile.name, batch, size);
+        CHECK(timeOf(batch, size, 256, 256) < 1.4 * even);
+        CHECK(timeOf(batch, 256, size, 256) < 1.4 * even);
+        CHECK(timeOf(batch, 256, 256, size) < 1.4 * even);
+      }
+    }
+  }
+}
+
+TEST_CASE("a batch counts towards filling the device") {
+  const auto tileOf = [](int batch, int rows) {
+    const Tensor y = matmul(sample({batch, rows, 64}), sample({batch, 64, 64}));
+    return planOf(y, optionsFor("apple")).steps.at(0).tile;
+  };
+  CHECK(tileOf(1, 13) == 1);
+  CHECK(tileOf(512, 13) >= 4);
+  CHECK(tileOf(64, 197) == 8);
+}
+
+TEST_CASE("a matrix by a vector fills the device") {
+  const plan::Plan plan =
+      planOf(matmul(sample({1, 2048}), sample({2048, 128})), optionsFor("desktop"));
+  CHECK(plan.slots[plan.steps.at(0).outputs[0]].layout.positions() >= 512);
 }
 
 TEST_CASE("a result past the device's largest texture is refused with its size") {
@@ -133,7 +171,7 @@ TEST_CASE("a result past the device's largest texture is refused with its size")
 TEST_CASE("a tile never has more rows than the device has targets") {
   for (const int targets : {1, 2, 4, 8}) {
     const plan::Options options{{.targets = targets}, profileNamed("software")};
-    CHECK(planOf(matmul(sample({64, 8}), sample({8, 8})), options).steps.at(0).tile == targets);
+    CHECK(planOf(matmul(sample({512, 8}), sample({8, 8})), options).steps.at(0).tile == targets);
   }
 }
 

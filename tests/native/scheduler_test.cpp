@@ -136,7 +136,8 @@ TEST_CASE_METHOD(HostStart, "a frame on the host leaves no weights on the heap")
 TEST_CASE_METHOD(HostStart, "a program that never yields moves to the device by itself") {
   // Drawing is free, so that every frame on the host is a loss.
   Profile& profile = scheduler->options.profile;
-  profile.drawTime = 0;
+  profile.drawTime = profile.fetchLatency = 0;
+  profile.instructionRate = profile.fetchRate = profile.byteRate = 1e12;
   profile.linkTime = 300;
   profile.linkTimePerInstruction = 0;
   int frames = 0;

@@ -174,6 +174,15 @@ describeOnGpu('passes that would only move values', () => {
   });
 });
 
+describeOnGpu('the parts of one pass', () => {
+  it('keep their names apart, however many loads they have', () =>
+    expectAsOnCpu(() => {
+      const [x, y, z] = [1, 2, 3].map((seed) => random([8, 8], {seed}));
+      const long = (length) => Array.from({length}, () => tf.neg).reduce((v, op) => op(v), x);
+      return [9, 10, 11].flatMap((length) => [tf.sub(long(length), y), tf.sub(x, z), tf.mul(x, y)]);
+    }));
+});
+
 describeOnGpu('a long chain of elementwise ops', () => {
   it('becomes a loop, in a few short programs', async () => {
     const ops = [tf.sin, tf.tanh, tf.erf, tf.cos, tf.sigmoid, tf.atan, (x) => tf.mul(x, 1.5)];
