@@ -14,7 +14,10 @@ option(TEXEL_FUZZ "Build the libFuzzer target in place of the native tests; need
 add_compile_options(-Wall -Wextra -Wno-unknown-pragmas -fno-strict-aliasing)
 
 if(EMSCRIPTEN)
-  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint)
+  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint
+    -fno-threadsafe-statics -fno-c++-static-destructors
+    # The names of types would only serve embind's own error messages.
+    -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
 else()
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options(-g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})
@@ -45,6 +48,8 @@ endforeach()
 
 if(EMSCRIPTEN)
   target_compile_options(texel_host PRIVATE -O3 -fno-unroll-loops -Wno-pass-failed)
+  # All else is optimised for size, and as a whole.
+  target_compile_options(texel_core PUBLIC -flto)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
   set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
@@ -64,7 +69,9 @@ if(EMSCRIPTEN)
   target_precompile_headers(texel REUSE_FROM texel_core)
   set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
   target_link_options(texel PRIVATE
-    -Os -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
+    # -Oz here would take a slower libc, and sort functions by use, which costs 3 KB once gzipped.
+    -O2 -sBINARYEN_EXTRA_PASSES=-Oz
+    -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     --js-library=${side_module} -sALLOW_TABLE_GROWTH
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds
     -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_TRACK_ERRORS=0 -sGL_ENABLE_GET_PROC_ADDRESS=0

@@ -2,10 +2,6 @@
 
 namespace texel {
 
-void throwError(std::initializer_list<Piece> message) {
-  std::string whole;
-  appendPieces(whole, message);
-  throw Error(whole);
-}
+void detail::throwError(std::initializer_list<Piece> message) { throw Error(joinPieces(message)); }
 
 }  // namespace texel

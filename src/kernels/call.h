@@ -15,9 +15,10 @@
 
 namespace texel::kernels {
 
-/// The name of an input or an attribute. Only its FNV-1a hash crosses from JavaScript.
+/// The name of an input or an attribute. Only its FNV-1a hash crosses from JavaScript. It is one
+/// pointer, since WebAssembly passes any larger struct through memory, at 30 bytes of code a call.
 struct Key {
-  consteval Key(const char* name) : name(name), hash(hashOf(name)) {}
+  constexpr Key(const char* name) : name(name) {}
 
   static constexpr std::uint32_t hashOf(std::string_view name) {
     std::uint32_t hash = 2166136261U;
@@ -26,7 +27,6 @@ struct Key {
   }
 
   const char* name;
-  std::uint32_t hash;
 };
 
 /// What a kernel may ask of the engine that runs it.
