@@ -1,7 +1,18 @@
 // The module as the default entry carries it: inside the script.
-import wasmBytes from 'texel:wasm';
+import spelling from 'texel:wasm';
 
 import type {Instantiate} from './module.js';
+
+function wasmBytes(): Uint8Array<ArrayBuffer> {
+  const {first, digits, singles, byFrequency, length, text} = spelling;
+  const bytes = new Uint8Array(length);
+  for (let i = 0, at = 0; i < length; i++) {
+    let rank = text.charCodeAt(at++) - first;
+    if (rank >= singles) rank = singles + (rank - singles) * digits + text.charCodeAt(at++) - first;
+    bytes[i] = byFrequency[rank];
+  }
+  return bytes;
+}
 
 export const instantiateEmbedded: Instantiate = (imports) => {
   const bytes = wasmBytes();

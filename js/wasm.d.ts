@@ -9,7 +9,18 @@ declare module 'texel:glue' {
 }
 
 declare module 'texel:wasm' {
-  export default function bytes(): Uint8Array<ArrayBuffer>;
+  /** The module's bytes as text. Each is given by its rank in `byFrequency`. */
+  const spelling: {
+    /** The code of the character for 0, and how many characters there are. */
+    first: number;
+    digits: number;
+    /** Lower ranks are one character. Each higher character starts a rank of two. */
+    singles: number;
+    byFrequency: number[];
+    length: number;
+    text: string;
+  };
+  export default spelling;
 }
 
 declare module 'texel:kernels' {
