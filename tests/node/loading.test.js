@@ -6,14 +6,17 @@ import {REPLACE, TEXEL, runPage, tfjs} from './pages.js';
 
 const [CORE, STOCK] = ['core', 'backend-webgl'].map(tfjs);
 
-/** Lists each compilation in `compiles`. With a `limit`, refuses as Chromium before 115 does. */
+/**
+ * Lists each compilation in `compiles`, but for that of the host's tiny module for relaxed SIMD.
+ * With a `limit`, refuses as Chromium before 115 does.
+ */
 const watchCompiler = (limit = Infinity) => ({
   content: `
     compiles = [];
     WebAssembly.Module = new Proxy(WebAssembly.Module, {
       construct(Module, [bytes]) {
         if (bytes.length > ${limit}) throw new RangeError('disallowed on the main thread');
-        compiles.push('at once');
+        if (bytes.length > 4096) compiles.push('at once');
         return new Module(bytes);
       },
     });
