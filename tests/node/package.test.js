@@ -45,9 +45,12 @@ async function buildWithVite(name, options = {}) {
   return app.resultOf(outDir, {url: `/app/${name}.html`});
 }
 
-test('the script-tag file is at most 350 KB gzipped', () => {
-  const script = app.at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js');
-  assert.ok(gzipped(fs.readFileSync(script)) <= 350_000);
+test('gzipped, the script-tag file is at most 280 KB, and the streaming entry 270 KB', () => {
+  const read = (name) => fs.readFileSync(app.at('node_modules/tfjs-backend-texel/dist', name));
+  const script = gzipped(read('tf-backend-texel.min.js'));
+  const {code} = esbuild.transformSync(read('streaming.js'), {format: 'esm', minify: true});
+  const streaming = gzipped(code) + gzipped(read('texel.wasm'));
+  assert.ok(script <= 280_000 && streaming <= 270_000, `they are ${script} and ${streaming} bytes`);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
@@ -186,7 +189,9 @@ test("the official models' shaders give what they give on stock", async () => {
 test('the streaming entry fetches texel.wasm, from where Vite puts it or from setWasmUrl', async () => {
   const expected = {name: 'texel', sum: 64 ** 3, hasStocksShim: false};
   assert.deepEqual((await buildWithVite('streaming')).result, expected);
-  const built = await bundle('streaming', {define: {'globalThis.WASM_URL': '"/app/moved.wasm"'}});
+  const built = await bundle('streaming');
   fs.copyFileSync(require.resolve('tfjs-backend-texel/texel.wasm'), app.at(built, 'moved.wasm'));
-  assert.deepEqual((await app.resultOf(built)).result, expected);
+  const from = (wasmUrl) => app.resultOf(built, {url: `/app/index.html#${wasmUrl}`});
+  assert.deepEqual((await from('/app/moved.wasm')).result, expected);
+  assert.match((await from('/nowhere.wasm')).warnings, /Is .nowhere.wasm served.*setWasmUrl/);
 });
