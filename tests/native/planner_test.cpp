@@ -91,7 +91,7 @@ TEST_CASE("no pass needs more than 16 samplers") {
 
 TEST_CASE("sizes and scalars are no part of a program") {
   std::set<std::string> sources;
-  for (const int size : {32, 40, 56}) {
+  for (const int size : {24, 32, 40}) {
     const Tensor y = convolveSame(sample({1, size, size, size / 2 + 1}), size) * scalar(size);
     sources.insert(firstSource(y));
   }
