@@ -19,29 +19,28 @@ struct Arrays {
 template <typename Lanes, int Pixels, int Count>
 [[gnu::noinline]] void sumTaps(const Arrays& arrays, const Strip& strip, int first) {
   constexpr int lanes = countOf<Lanes>;
-  const int channels = arrays.channels;
-  const int step = arrays.step;
+  const auto [images, filter, output, channels, step] = arrays;
   const std::span<const Tap> taps = strip.taps;
   for (int next = 0; next < channels; next += lanes * Count) {
     const int channel = std::min(next, channels - lanes * Count);
-    const float* images = arrays.images + first * step + channel;
-    const float* filter = arrays.filter + channel;
+    const float* window = images + first * step + channel;
     Lanes sums[Pixels][Count] = {};
     for (const Tap& tap : taps) {
+      const float* in = window + tap.image;
+      const float* weights = filter + channel + tap.filter;
       TEXEL_UNROLL
-      for (int i = 0; i < Pixels; ++i) {
+      for (int i = 0; i < Pixels; ++i, in += step) {
         TEXEL_UNROLL
         for (int v = 0; v < Count; ++v) {
-          sums[i][v] += load<Lanes>(images + tap.image + i * step + lanes * v) *
-                        load<Lanes>(filter + tap.filter + lanes * v);
+          sums[i][v] += load<Lanes>(in + lanes * v) * load<Lanes>(weights + lanes * v);
         }
       }
     }
-    float* out = arrays.out + strip.offset + first * channels + channel;
+    float* out = output + strip.offset + first * channels + channel;
     TEXEL_UNROLL
-    for (int i = 0; i < Pixels; ++i) {
+    for (int i = 0; i < Pixels; ++i, out += channels) {
       TEXEL_UNROLL
-      for (int v = 0; v < Count; ++v) store(out + i * channels + lanes * v, sums[i][v]);
+      for (int v = 0; v < Count; ++v) store(out + lanes * v, sums[i][v]);
     }
   }
 }
