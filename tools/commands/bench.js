@@ -13,9 +13,11 @@ export async function main(args) {
     seconds: '2',
     big: false,
     sync: false,
+    tune: false,
     json: 'bench.json',
     chart: '',
   });
+  if (options.tune && options.chart) throw new UserError('--tune draws no chart.');
   const {only, flags, big, sync} = options;
   const settings = {
     only,
@@ -27,15 +29,16 @@ export async function main(args) {
   };
   await build(['--no-types']);
   announce('Measuring (on a software renderer, all workloads take about ten minutes)');
-  /** @type {{report: {results: unknown[]}, svg: string, faults: string[]}} */
+  /** @type {{report: {results: unknown[]}, svg?: string, faults?: string[]}} */
   const {report, svg, faults} = await withPage({driver: options.driver}, async (page) => {
     await page.exposeFunction('log', console.log);
     await page.addScriptTag({url: '/web/bench/headless.js'});
-    return page.evaluate(`entry.run(${JSON.stringify(settings)}, log)`);
+    const run = options.tune ? 'runTuning' : 'run';
+    return page.evaluate(`entry.${run}(${JSON.stringify(settings)}, log)`);
   });
   if (report.results.length === 0) throw new UserError(`No workload or group matches ${only}.`);
   fs.writeFileSync(options.json, `${JSON.stringify(report, null, 2)}\n`);
   if (options.chart) fs.writeFileSync(options.chart, `${svg}\n`);
   console.log(`\nWrote ${options.json}`);
-  if (faults.length > 0) throw new UserError(faults.join('\n'));
+  if (faults?.length) throw new UserError(faults.join('\n'));
 }

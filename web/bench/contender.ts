@@ -65,5 +65,10 @@ export async function enter(entry: Entry) {
     if (entry.backend.startsWith('texel')) tf.env().set('TEXEL_HOST_START', false);
     await run();
   }
-  return {run, settle, startMs, meter};
+  /** Times Texel's best few schedules for each costly pass, however long that takes. */
+  async function tune() {
+    const texel = await import('tfjs-backend-texel');
+    return texel.tune(() => work(false), {budgetMs: Infinity});
+  }
+  return {run, settle, tune, startMs, meter};
 }

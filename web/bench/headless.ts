@@ -3,6 +3,8 @@ import {runBenchmark} from './measure.js';
 import type {Options} from './measure.js';
 import {LEGEND, RESULT_HEADER, chart, faults, resultRows, summary} from './report.js';
 
+export {runTuning} from './tuning.js';
+
 export async function run(options: Options, log: (text: string) => Promise<void>) {
   await log(RESULT_HEADER);
   const report = await runBenchmark(options, {onResults: (results) => log(resultRows(results))});

@@ -127,13 +127,18 @@ async function measure(
   return results;
 }
 
-export async function runBenchmark(options: Options, watcher: Watcher): Promise<Report> {
+/** The group and the name of each workload that the options choose. */
+export function workloadsOf(options: Options): string[][] {
   const only = new RegExp(options.only);
-  const chosen = Object.entries(GROUPS).flatMap(([group, workloads]) =>
+  return Object.entries(GROUPS).flatMap(([group, workloads]) =>
     Object.keys(workloads)
       .filter((name) => only.test(name) || only.test(group))
       .map((name) => [group, name]),
   );
+}
+
+export async function runBenchmark(options: Options, watcher: Watcher): Promise<Report> {
+  const chosen = workloadsOf(options);
   const report: Report = {
     renderer: rendererName(),
     browser: navigator.userAgent,
