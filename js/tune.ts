@@ -24,7 +24,9 @@ const LEAST_SHARE = 0.01;
 /** A rival has to win by more than the noise of a measurement. */
 const MARGIN = 0.95;
 /** Browsers round their clocks to as much as a millisecond. */
-const SHORTEST_MS = 8;
+const SHORTEST_MS = 4;
+/** Beside this, the wait for the GPU does not matter. */
+const LONG_MS = 16;
 const MOST_REPEATS = 256;
 
 interface Measured {
@@ -37,22 +39,29 @@ type Times = Map<string, Measured>;
 
 const totalOf = (times: Times): number => [...times.values()].reduce((sum, {ms}) => sum + ms, 0);
 
+/** Each `yield` has the pass drawn once more. It takes the better of two tries, since a page can stall. */
+function* timeDraws(count: number, drain: () => void): Generator<void, number> {
+  let least = Infinity;
+  for (let tries = 0; tries < 2; tries++) {
+    const start = performance.now();
+    for (let i = 0; i < count; i++) yield;
+    drain();
+    least = Math.min(least, performance.now() - start);
+  }
+  return least;
+}
+
 /**
- * Times a pass that has just been drawn. Each `yield` has it drawn once more. Waiting for the GPU
- * costs more than a short pass, so the time is the difference between few draws and many.
+ * Times a pass that has just been drawn. Waiting for the GPU costs more than a short pass, so the
+ * time of one is the difference between one draw and many.
  */
 function* timeRepeats(drain: () => void): Generator<void, number> {
   drain();
-  let single = Infinity;
-  for (let repeats = 1; ; repeats *= 4) {
-    const start = performance.now();
-    for (let i = 0; i < repeats; i++) yield;
-    drain();
-    const ms = performance.now() - start;
-    if (repeats === 1) single = ms;
-    if (single >= SHORTEST_MS) return single;
-    if (ms - single >= SHORTEST_MS || repeats >= MOST_REPEATS)
-      return Math.max(ms - single, 0) / (repeats - 1);
+  const single = yield* timeDraws(1, drain);
+  if (single >= LONG_MS) return single;
+  for (let count = 4; ; count *= 4) {
+    const added = (yield* timeDraws(count, drain)) - single;
+    if (added >= SHORTEST_MS || count >= MOST_REPEATS) return Math.max(added, 0) / (count - 1);
   }
 }
 

@@ -57,7 +57,7 @@ struct Slot {
   int node;
   Layout layout;
   Recipe recipe = {};
-  int lastWrite = 0;
+  int lastWrite = none;
   int lastUse = 0;
 };
 

@@ -1,15 +1,15 @@
-// Turns the roles of a subgraph's nodes into steps: chooses layouts, and adds copies where an
+// Turns the roles of a subgraph's nodes into passes: chooses layouts, and adds copies where an
 // operand is not stored the way that its stage reads it.
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.h"
-#include "plan/folding.h"
+#include "plan/assembly.h"
 #include "plan/fusion.h"
 #include "plan/host_inputs.h"
 #include "plan/in_place.h"
 #include "plan/layouts.h"
-#include "plan/siblings.h"
+#include "plan/scaling.h"
 #include "shader/fetch.h"
 
 namespace texel::plan {
@@ -57,9 +57,12 @@ class Planner {
         results_[node] = addSlot({Slot::Kind::Result, node, *layout});
       }
     }
-    if (options_.fuses) mergePasses();
-    for (Draft& draft : drafts_) addStep(std::move(draft));
-    return std::move(plan_);
+    std::vector<bool> kept;
+    for (const Slot& slot : slots_) {
+      kept.push_back(slot.kind == Slot::Kind::Result &&
+                     (stored_[slot.node] || graph_.isReady(slot.node)));
+    }
+    return assemble(std::move(slots_), std::move(drafts_), kept, options_);
   }
 
  private:
@@ -70,36 +73,29 @@ class Planner {
     std::vector<int> nodes = {};
   };
 
-  /// A `product` of an anchor and `factors`, which is left to the anchor's weights.
-  struct Scaling {
-    int anchor = none;
-    int product = none;
-    int factors = none;
-  };
-
   /// Whether the passes that use a node work it out for themselves.
   [[nodiscard]] bool isInline(int node) const {
     return !graph_.isReady(node) && results_[node] == none;
   }
 
   int addSlot(Slot slot) {
-    plan_.slots.push_back(std::move(slot));
-    return static_cast<int>(plan_.slots.size()) - 1;
+    slots_.push_back(std::move(slot));
+    return static_cast<int>(slots_.size()) - 1;
   }
 
   [[nodiscard]] Load wholeOf(int slot) const {
-    const Layout& layout = plan_.slots[slot].layout;
+    const Layout& layout = slots_[slot].layout;
     return {slot, layout, flatView(layout.size)};
   }
 
   /// The slot that is like this one, if there is one.
   [[nodiscard]] int findSlot(const Slot& like) const {
-    const auto slot = std::ranges::find_if(plan_.slots, [&](const Slot& other) {
+    const auto slot = std::ranges::find_if(slots_, [&](const Slot& other) {
       return other.node == like.node && other.kind == like.kind && other.recipe == like.recipe &&
              other.layout.rowLength == like.layout.rowLength &&
              other.layout.format == like.layout.format;
     });
-    return slot == plan_.slots.end() ? none : static_cast<int>(slot - plan_.slots.begin());
+    return slot == slots_.end() ? none : static_cast<int>(slot - slots_.begin());
   }
 
   int uploadOf(int node, int rowLength, Format format, Recipe recipe = {}) {
@@ -136,7 +132,7 @@ class Planner {
       slot = uploadOf(source, uploadRowLength(source, view, rowLength), fullFormatOf(dtype));
     return {.kind = Term::Kind::Load,
             .dtype = dtype,
-            .load = {slot, plan_.slots[slot].layout, std::move(view)}};
+            .load = {slot, slots_[slot].layout, std::move(view)}};
   }
 
   /// Those of a sum or a product are put in one order, so that a + b and b + a share a program.
@@ -210,47 +206,12 @@ class Planner {
     }
     const auto layout = writeInPlace(drafts_.back(), inputs, options_);
     if (!layout) return;
-    plan_.slots[results_[concat]].layout = *layout;
+    slots_[results_[concat]].layout = *layout;
     for (Draft* input : inputs) {
       input->outputs = {results_[concat]};
       input->nodes.push_back(concat);
     }
     drafts_.pop_back();
-  }
-
-  void mergePasses() {
-    std::vector<bool> kept;
-    for (Slot& slot : plan_.slots) {
-      const bool isResult = slot.kind == Slot::Kind::Result;
-      kept.push_back(isResult && (stored_[slot.node] || graph_.isReady(slot.node)));
-      if (isResult && !kept.back()) slot.kind = Slot::Kind::Unused;
-    }
-    drafts_ = foldPasses(joinSiblings(std::move(drafts_), options_.limits.targets), kept,
-                         options_.profile);
-  }
-
-  void addStep(Draft draft) {
-    const Profile& profile = options_.profile;
-    const shader::Work work = shader::workOf(draft.pass);
-    const float fetches =
-        1 + work.fetches + work.instructions * profile.fetchRate / profile.instructionRate;
-    for (const int output : draft.outputs) {
-      Slot& slot = plan_.slots[output];
-      if (slot.kind == Slot::Kind::Unused) slot.kind = Slot::Kind::Result;
-      slot.lastWrite = static_cast<int>(plan_.steps.size());
-    }
-    Step step{.shader = shader::generate(draft.pass, options_.profile),
-              .outputs = std::move(draft.outputs),
-              .tile = draft.pass.parts[0].tile(),
-              .fetches = static_cast<std::int64_t>(fetches),
-              .work = work,
-              .cost = shader::costOf(draft.pass, options_.profile),
-              .nodes = std::move(draft.nodes),
-              .ranking = std::move(draft.ranking)};
-    for (const shader::Binding& sampler : step.shader.samplers) {
-      plan_.slots[sampler.source].lastUse = static_cast<int>(plan_.steps.size());
-    }
-    plan_.steps.push_back(std::move(step));
   }
 
   static bool suits(const Load& load, const shader::Operand& operand) {
@@ -304,32 +265,6 @@ class Planner {
     return {term};
   }
 
-  /// Looks among `nodes` for a batch norm's product of the anchor, which its weights can take over.
-  /// Compact weights stay as they are: that saves more than the one fetch which this does.
-  [[nodiscard]] Scaling findScaling(int anchor, const std::vector<int>& nodes) const {
-    const Node& node = graph_[anchor];
-    const auto* matmul = node.as<MatMul>();
-    if (options_.isTraining || graph_.uses(anchor) != 1 || weightsOf(anchor) == none ||
-        node.as<Gather>() || (matmul && matmul->transposeB) ||
-        weightsFormatOf(graph_[weightsOf(anchor)], options_) != Format::Float32) {
-      return {};
-    }
-    const int columns = choices_[anchor].stages.back().rowLength;
-    const View eachRow = View{{{node.size / columns, 0}, {columns, 1}}}.simplified();
-    for (const int product : nodes) {
-      const auto* elementwise = isInline(product) ? graph_[product].as<Elementwise>() : nullptr;
-      if (!elementwise || elementwise->op != Operator::Multiply) continue;
-      const int other = graph_.inputs(product)[1];
-      if (graph_.inputs(product)[0] != anchor || (isInline(other) && !graph_[other].as<View>()))
-        continue;
-      const auto [factors, view] = sourceOf(other);
-      if (graph_[factors].isDerived && graph_[factors].size == columns && view == eachRow) {
-        return {anchor, product, factors};
-      }
-    }
-    return {};
-  }
-
   /// Plans all but the last of an anchor's stages, and gives the last without its epilogue.
   shader::Part planStages(int anchor) {
     const shader::Stages& stages = choices_[anchor].stages;
@@ -369,10 +304,10 @@ class Planner {
       if (isInline(edge) && !choices_[edge].stages.empty()) {
         anchor = edge;
       } else if (results_[edge] != none && inherited == 0 && graph_[edge].size == node.size) {
-        inherited = plan_.slots[results_[edge]].layout.rowLength;
+        inherited = slots_[results_[edge]].layout.rowLength;
       }
     });
-    scaling_ = anchor == none ? Scaling{} : findScaling(anchor, seen);
+    scaling_ = findScaling(graph_, roles_, anchor, seen, options_);
     shader::Part part = anchor == none ? shader::Part{} : planStages(anchor);
     part.rowLength = part.stage ? part.stage->rowLength : 0;
     for (const int choice : {roles_[root].wantedRowLength, inherited, node.rowLength}) {
@@ -393,7 +328,7 @@ class Planner {
   std::vector<int> results_;  ///< For each node, the slot that holds it on the device.
   std::vector<int> fused_;    ///< The nodes of the pass that is being planned.
   std::vector<Draft> drafts_;
-  Plan plan_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace

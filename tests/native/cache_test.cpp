@@ -2,6 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "graph/elementwise.h"
+#include "graph/movement.h"
 #include "plan/plan_cache.h"
 #include "recording_device.h"
 #include "support.h"
@@ -86,6 +87,21 @@ TEST_CASE("a full program cache keeps only the programs that are in use") {
   for (int i = 0; i < decltype(cache)::capacity; ++i) cache.programFor(std::to_string(i), log);
   CHECK(cache.size() == 2);
   CHECK(cache.programFor("used", log) == used);
+}
+
+TEST_CASE("a batch of a large array has the same plan wherever it starts") {
+  DeviceLog log;
+  RecordingDevice device(log);
+  plan::PlanCache cache(device);
+  const Tensor data = sample({256, 32});
+  data.node->external = std::make_unique<Buffer>(std::exchange(data.node->host, {}));
+  const auto planAt = [&](int axis, int start) {
+    const Tensor x = apply(Operator::Abs, {slice(data, axis, start, 8)});
+    return cache.planFor(Subgraph({&x.node, 1}, &Node::isLeaf), {false, false, true}, {});
+  };
+  CHECK(planAt(0, 0) == planAt(0, 13));
+  CHECK(planAt(1, 0) == planAt(1, 13));
+  CHECK(planAt(0, 0) != planAt(1, 0));
 }
 
 TEST_CASE("the plan cache drops the plans that go unused, and keeps one that is used") {

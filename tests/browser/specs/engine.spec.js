@@ -131,6 +131,7 @@ describeOnGpu('deferred work', () => {
     // A sum in halves would stop growing at 2048.
     const ones = (shape) => tensorOf(shape, () => 1);
     expectValues(await tf.matMul(ones([1, 4000]), ones([4000, 1])).data(), [4000]);
+    expectValues(await tf.mean(tf.fill([256, 2, 2], 300), [0, 2]).data(), [300, 300]);
     expectValues(await tf.neg(tf.tensor1d([16777217, 1], 'int32')).data(), [-16777217, -1]);
   });
 });
