@@ -19,12 +19,13 @@ namespace {
 //              halved or quartered for texels of 128 bits. Bytes are two thirds of the memory's
 //              rate.
 //   the times  Estimates, not measured on hardware. `tune` is the remedy where they are wrong.
-// The software row is fitted to `explain`'s times for the benchmark's models, on SwiftShader.
+// The software row is fitted to `explain`'s times for matmuls and convolutions under each of their
+// schedules, on SwiftShader and two cores.
 // clang-format off
 constexpr Profile table[] = {
   // name      renderers           targets  busy  registers    instr. fetches  wait  bytes  draw   link /instr. trip
   {"software", "swiftshader|llvmpipe|software|basic render",
-                                         8,   16, 1024, 1024,    6000,    100,    0,  2000,   60, 30000,   40, 1000},
+                                         8,   16, 1024, 1024,    1500,     80,    0,   400,  100, 60000,  250, 1000},
   {"apple",    "apple",                  8, 2048,  104,  128,  650000,  20000, 0.1F, 30000,   30, 30000,   20, 2000},
   {"adreno",   "adreno",                 4, 2048,   48,  128,  600000,  15000, 0.1F, 25000,   40, 30000,   30, 3000},
   {"mali",     "mali|immortalis",        2, 1024,   32,   64,  300000,   8000, 0.1F, 20000,   50, 30000,   30, 3000},
