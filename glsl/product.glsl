@@ -8,9 +8,8 @@
   Texel w2 = lanes > 2 ? FETCH(2) : w0; \
   Texel w3 = lanes > 3 ? FETCH(3) : w0
 
-// One term after another, so that each is a single multiply-add.
+// One term after another, so that each is a single multiply-add. As four statements, it would take
+// a third longer on SwiftShader.
 #define ADD_PRODUCTS(sum, v) \
-  sum += w0 * v.x; \
-  if (lanes > 1) sum += w1 * v.y; \
-  if (lanes > 2) sum += w2 * v.z; \
-  if (lanes > 3) sum += w3 * v.w
+  sum = sum + w0 * v.x + (lanes > 1 ? w1 * v.y : Texel(0)) + (lanes > 2 ? w2 * v.z : Texel(0)) + \
+        (lanes > 3 ? w3 * v.w : Texel(0))
