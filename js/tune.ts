@@ -160,8 +160,9 @@ export async function tune(fn: () => unknown, options: TuneOptions = {}): Promis
     throw new Error(`tune: budgetMs must be a number of at least 0, not ${budgetMs}`);
   }
   const backend = currentBackend();
-  if (!(backend instanceof GpuBackend))
+  if (!(backend instanceof GpuBackend)) {
     throw new Error(`tune: the backend is '${getBackend()}', which is not Texel on a GPU`);
+  }
   const {context} = backend;
   const deadline = performance.now() + budgetMs;
   const earlier = picksOf(context);

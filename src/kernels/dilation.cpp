@@ -56,7 +56,7 @@ Tensor gradient(const Call& call, Of wanted) {
   const Slide& y = slides[0];
   const Slide& x = slides[1];
   const Tensor winners = dilationWinners(images, filter, y, x);
-  const Tensor routed =
+  Tensor routed =
       (wanted == Of::Filter ? peakFilterGradient : peakInputGradient)(winners, dy, y, x);
   if (std::ranges::none_of(slides, hasEmptyWindow)) return routed;
 

@@ -33,8 +33,9 @@ Plan assemble(std::vector<Slot> slots, std::vector<Draft> drafts, const std::vec
     const int number = static_cast<int>(steps.size());
     const Step& step = steps.emplace_back(stepOf(std::move(draft), options.profile));
     for (const int output : step.outputs) slots[output].lastWrite = number;
-    for (const shader::Binding& sampler : step.shader.samplers)
+    for (const shader::Binding& sampler : step.shader.samplers) {
       slots[sampler.source].lastUse = number;
+    }
   }
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const bool isNeverWritten =

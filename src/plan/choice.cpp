@@ -76,8 +76,9 @@ class Chooser {
 
   std::vector<Choice> run() && {
     for (int node = 0; node < graph_.size(); ++node) {
-      if (graph_.isReady(node) || graph_[node].as<Elementwise>() || graph_[node].as<View>())
+      if (graph_.isReady(node) || graph_[node].as<Elementwise>() || graph_[node].as<View>()) {
         continue;
+      }
       list(node);
     }
     selection_.sharePrograms();

@@ -31,8 +31,9 @@ bool fitsOneProgram(const shader::Pass& pass) {
   // Of the 224 vectors of uniforms, a term takes at most one, and a load a few.
   constexpr int mostTerms = 128;
   int terms = 0;
-  for (const shader::Part& part : pass.parts)
+  for (const shader::Part& part : pass.parts) {
     forEachTerm(part, [&](const shader::Term&) { ++terms; });
+  }
   return terms <= mostTerms && std::ssize(slotsReadBy(pass)) <= samplers;
 }
 

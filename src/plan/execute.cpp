@@ -32,8 +32,9 @@ class Execution {
     for (const shader::Binding& sampler : step.shader.samplers) {
       if (plan_.slots[sampler.source].lastUse == number) scratch_[sampler.source].reset();
     }
-    for (std::size_t i = 0; i < outputs_.size(); ++i)
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
       keep(step.outputs[i], std::move(outputs_[i]), number);
+    }
   }
 
  private:

@@ -44,8 +44,9 @@ class Folding {
       const shader::Stage* stage = pass.parts[0].stage;
       const bool isFoldable =
           pass.parts.size() == 1 && !pass.surround && (!stage || stage->isFoldable);
-      if (isFoldable && !kept[outputs[0]])
+      if (isFoldable && !kept[outputs[0]]) {
         readers_[index] = std::max(readerOfSlot[outputs[0]], none);
+      }
     }
   }
 

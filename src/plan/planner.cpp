@@ -128,8 +128,9 @@ class Planner {
       return {.kind = Term::Kind::Constant, .dtype = dtype, .source = source};
     }
     int slot = results_[source];
-    if (slot == none)
+    if (slot == none) {
       slot = uploadOf(source, uploadRowLength(source, view, rowLength), fullFormatOf(dtype));
+    }
     return {.kind = Term::Kind::Load,
             .dtype = dtype,
             .load = {slot, slots_[slot].layout, std::move(view)}};

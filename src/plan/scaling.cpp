@@ -28,13 +28,15 @@ Scaling findScaling(const Subgraph& subgraph, const std::vector<Role>& roles, in
   for (const int product : epilogue) {
     const auto* elementwise = isFused(product) ? subgraph[product].as<Elementwise>() : nullptr;
     if (!elementwise || elementwise->op != Operator::Multiply ||
-        subgraph.inputs(product)[0] != anchor)
+        subgraph.inputs(product)[0] != anchor) {
       continue;
+    }
     int factors = subgraph.inputs(product)[1];
     const View* view = isFused(factors) ? subgraph[factors].as<View>() : nullptr;
     if (view && *view == eachRow) factors = subgraph.inputs(factors)[0];
-    if (subgraph[factors].isDerived && subgraph[factors].size == columns)
+    if (subgraph[factors].isDerived && subgraph[factors].size == columns) {
       return {anchor, product, factors};
+    }
   }
   return {};
 }

@@ -30,8 +30,9 @@ std::vector<int> Selection::usersOfPrograms(const std::vector<int>& answers) con
 
 float Selection::costOf(const std::vector<int>& answers) const {
   float cost = 0;
-  for (std::size_t i = 0; i < answers.size(); ++i)
+  for (std::size_t i = 0; i < answers.size(); ++i) {
     cost += questions_[i].options[answers[i]].microseconds;
+  }
   const std::vector<int> users = usersOfPrograms(answers);
   for (std::size_t i = 0; i < users.size(); ++i) cost += users[i] > 0 ? linkShares_[i] : 0;
   return cost;

@@ -53,8 +53,9 @@ Buffer winogradFormOf(std::span<const float> filters) {
     const std::array lines{line(0), line(1), line(2)};
     for (std::size_t x = 0; x < 4; ++x) {
       const std::array column = widen(lines[0][x], lines[1][x], lines[2][x]);
-      for (std::size_t y = 0; y < 4; ++y)
+      for (std::size_t y = 0; y < 4; ++y) {
         out[(4 * y + x) * count + i] = static_cast<float>(column[y]);
+      }
     }
   }
   return result;
@@ -118,7 +119,7 @@ StorageRef uploaded(const Slot& slot, const Subgraph& subgraph, Device& device) 
   trim(node.uploads, excerpt ? std::min<std::int64_t>(some, node.size)
                              : 4 * std::max<std::int64_t>(node.size, 1024));
   StorageRef storage = device.allocate(layout, Fit::Close);
-  if (isGrid) storage->grid = node.compact->grid;
+  storage->grid = node.compact.value_or(CompactForm{}).grid;
   if (recipe == Recipe{}) {
     device.upload(*storage, node.elements());
   } else {

@@ -141,8 +141,9 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
                  ")");
   }
   const bool isGrid = encodingOf(layout.format).levels > 0;
-  if (isGrid)
+  if (isGrid) {
     value = text(operand.isFactor ? "unscaledOnGrid(" : "onGrid(", value, ", ", sampler, "Grid())");
+  }
   out.define(text(name, "Near(start, column, down, right)"), value);
   return isGrid && operand.isFactor ? text(" * scaleOfGrid(", sampler, "Grid())") : "";
 }

@@ -41,8 +41,9 @@ void addExpression(Work& work, const Expression& expression, int rowLength, floa
       once = {reads * each.fetches, reads * (addressing + each.instructions),
               reads * (addressing + each.length)};
       // Compilers overlap the copies, to hide their fetches.
-      if (load.folded)
+      if (load.folded) {
         work.registers = std::max(work.registers, registers + each.registers + 2 * places);
+      }
     }
     work.add(once, times, places);
   }

@@ -40,8 +40,9 @@ bool suitsLoop(const Expression& expression, const Chain& chain, float lengthWor
   std::set<Operator> operators;
   float saved = 0;
   for (const int index : chain) {
-    if (!operators.insert(expression[index].op).second)
+    if (!operators.insert(expression[index].op).second) {
       saved += instructionsOf(expression[index].op);
+    }
   }
   const auto added = static_cast<float>(chain.size() * (6 + operators.size()));
   return std::ssize(chain) >= shortest && saved * lengthWorth > added;
@@ -67,8 +68,9 @@ std::string loopOver(Writer& out, const Expression& expression, const Chain& cha
   for (const Operator op : operators) {
     append(code, "if (listed.x == ", static_cast<int>(op), ") ", value, " = op", infoOf(op).name,
            "(", value);
-    for (int i = 1; i < infoOf(op).arity; ++i)
+    for (int i = 1; i < infoOf(op).arity; ++i) {
       append(code, ", vec4(intBitsToFloat(listed[", i, "]))");
+    }
     code += "); else ";
   }
   return text(code, "break; UNTIL(link, ", count, "); } ");

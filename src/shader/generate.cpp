@@ -117,8 +117,9 @@ Shader generate(const Pass& pass, const Profile& profile) {
   }
   out.define("finish(firstRow, column)", calls);
   const Layout& target = pass.surround ? pass.surround->layout : output;
-  if (pass.surround)
+  if (pass.surround) {
     out.define("ownTexels", out.uniform({pass.surround->firstTexel, output.texelsPerRow()}));
+  }
   out.define("peelPosition", peelFor(target.positions()));
   out.define("lastPosition", out.uniform(target.positions() - 1));
   out.define("outputTexelsPerRow", out.uniform(target.texelsPerRow()));

@@ -33,8 +33,9 @@ void addSplits(Schedules& schedules, Schedule schedule, int fragments, int steps
 
 std::string unrolledLoop(const char* counter, int count, const char* body) {
   std::string loop;
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     append(loop, "{ const int ", counter, " = ", i, "; ", body, "; } ");
+  }
   return loop;
 }
 

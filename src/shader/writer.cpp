@@ -45,8 +45,9 @@ std::string Writer::constant(int source, DType dtype) {
 }
 
 std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) {
-  if (load.folded)
+  if (load.folded) {
     return text("f", std::ranges::find(foldedSlots_, load.slot) - foldedSlots_.begin());
+  }
   std::vector<Binding>& samplers = shader_.samplers;
   const auto known = std::ranges::find(samplers, load.slot, &Binding::source);
   std::string name = text("s", known - samplers.begin());

@@ -38,7 +38,8 @@ TEST_CASE("every finite float16 is noticed, and packed to its own bits") {
   CHECK(findCompactForm(halves, halves.size).format == Format::Float16);
   int wrong = 0;
   for (int bits = 0; bits < halves.size; ++bits) {
-    wrong += static_cast<int>(halfOf(halves.values[bits]) != bits || halfOf(-halves.values[bits]) != (bits | 0x8000));
+    wrong += static_cast<int>(halfOf(halves.values[bits]) != bits ||
+                              halfOf(-halves.values[bits]) != (bits | 0x8000));
   }
   CHECK(wrong == 0);
   CHECK(halfOf(1 + 0x1p-11F) == halfOf(1));
@@ -46,7 +47,7 @@ TEST_CASE("every finite float16 is noticed, and packed to its own bits") {
 }
 
 TEST_CASE("quantised weights get their levels back, whatever their range and size") {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   const auto fraction = [&] { return static_cast<double>(random()) / 0x1p32; };
   for (int trial = 0; trial < 200; ++trial) {
     const int top = trial % 2 == 0 ? 255 : 65535;
@@ -64,7 +65,8 @@ TEST_CASE("quantised weights get their levels back, whatever their range and siz
     const Buffer packed(weights.size);
     weights.read(0, packed.as());
     packLanes(packed.as(), Format::Grid16, grid);
-    CHECK(std::equal(levels.begin(), levels.end(), reinterpret_cast<const std::uint16_t*>(packed.as().data())));
+    CHECK(std::equal(levels.begin(), levels.end(),
+                     reinterpret_cast<const std::uint16_t*>(packed.as().data())));
   }
 }
 

@@ -50,7 +50,7 @@ TEST_CASE("elementwise work joins a reduction on both sides") {
 
 TEST_CASE("work is folded into a matmul's loop only where little of it is repeated") {
   CHECK(passes(matmul(relu(sample({256, 64})), sample({64, 256}))) == 2);
-  CHECK(passes(matmul(relu(sample({256, 64})), sample({64, 4}))) == 1);
+  CHECK(passes(matmul(relu(sample({256, 64})), sample({64, 4})), optionsFor("apple")) == 1);
 }
 
 TEST_CASE("a chain of views costs no pass") {
@@ -118,7 +118,7 @@ TEST_CASE("a small product with a long sum is split on a wide device only") {
 }
 
 TEST_CASE("so is a small convolution of many channels") {
-  const Tensor y = convolveSame(sample({1, 3, 3, 512}), 32);
+  const Tensor y = convolveSame(sample({1, 3, 3, 510}), 32);
   CHECK(passes(y) == 1);
   CHECK(passes(y, optionsFor("desktop")) == 2);
 }
@@ -171,7 +171,7 @@ TEST_CASE("a result past the device's largest texture is refused with its size")
 TEST_CASE("a tile never has more rows than the device has targets") {
   for (const int targets : {1, 2, 4, 8}) {
     const plan::Options options{{.targets = targets}, profileNamed("software")};
-    CHECK(planOf(matmul(sample({512, 8}), sample({8, 8})), options).steps.at(0).tile == targets);
+    CHECK(planOf(matmul(sample({512, 64}), sample({64, 64})), options).steps.at(0).tile == targets);
   }
 }
 
