@@ -81,7 +81,9 @@ void ProgramQueue::advance(Device& device, double microseconds) {
     }
     return;
   }
-  drawLinked(device, microseconds, false);
+  // Links run ahead during the first frames, when nothing can be drawn. The draws have to catch up.
+  const bool isBehind = std::ranges::count(entries_, Stage::Linked, &Entry::stage) > 0;
+  drawLinked(device, isBehind ? 2 * microseconds : microseconds, false);
   startLinking(device.linksInParallel() ? INFINITY : microseconds);
 }
 
