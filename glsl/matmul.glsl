@@ -8,13 +8,13 @@
   Texel w0 = B_ROW(0); Texel w1 = B_ROW(1); Texel w2 = B_ROW(2); Texel w3 = B_ROW(3); \
   transposeTexels(w0, w1, w2, w3)
 #else
-#define B_ROW(j) bAt(matrix * depth + step * 4, n * 4 + j, column)
+#define B_ROW(j) bAt(bFirst.x + step * 4, n * 4 + j, bFirst.y + column)
 #define LOAD_B LOAD_WEIGHTS(B_ROW)
 #endif
 
 #if TRANSPOSE_A
 // Four texels of a, transposed, are the terms of four rows. A shorter tile picks its own.
-#define A_ROW(j) aAt(matrix * depth + step * 4, n * 4 + j, (row + i) >> 2)
+#define A_ROW(j) aAt(aFirst.x + step * 4, n * 4 + j, aFirst.y + ((row + i) >> 2))
 #define ADD_ROWS \
   Texel t0 = w0; Texel t1 = w0; Texel t2 = w0; Texel t3 = w0; \
   FOR_TILE( \
@@ -35,13 +35,17 @@ void compute(int firstRow, int column) {
   const int part = 0, matrix = 0;
   int row = firstRow;
 #endif
-#if !TRANSPOSE_A
+#if TRANSPOSE_A
+  ivec2 aFirst = aMatrix(matrix);
+#else
   ivec3 aStarts[TILE];
   FOR_TILE(aStarts[i] = aRow(matrix * rows + row + i / aGroup * aGroup));
 #endif
 #if TRANSPOSE_B
   ivec3 bStarts[4];
   FOR_LANES(bStarts[j] = bRow(matrix * columns + column * 4 + j / bGroup * bGroup));
+#else
+  ivec2 bFirst = bMatrix(matrix);
 #endif
   FOR_TILE(tile[i] = Texel(0));
 
@@ -54,9 +58,10 @@ void compute(int firstRow, int column) {
     UNTIL(turn, end);
   }
 #endif
-#if TAIL > 0
-  if (part == 0) {
-    const int lanes = TAIL, n = 0;
+#if HAS_TAIL
+#define lanes TAIL
+  if (part == 0 && lanes > 0) {
+    const int n = 0;
     int step = turns;
     LOAD_B;
     ADD_ROWS;

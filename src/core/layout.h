@@ -55,6 +55,10 @@ class Storage {
 
   /// True once the device has lost the contents.
   [[nodiscard]] virtual bool isLost() const = 0;
+  /// Storage of more rows that shares these, for a draw that has this among its `inputs`. Null if
+  /// there is no room, or it is taken, or another of the inputs lies in the same texture.
+  virtual std::shared_ptr<Storage> grownTo(const Layout& longer,
+                                           std::span<const Storage* const> inputs) = 0;
 
   const Layout layout;
   const int width;

@@ -16,12 +16,6 @@ constexpr std::size_t maxWaitingJobs = 32;
 /// it.
 constexpr int tooManyElementsOnHeap = 1 << 24;
 
-double microsecondsOf(const plan::Plan& plan) {
-  double microseconds = 0;
-  for (const plan::Step& step : plan.steps) microseconds += step.cost.microseconds;
-  return microseconds;
-}
-
 }  // namespace
 
 void Scheduler::setDevice(std::unique_ptr<Device> device) {
@@ -100,7 +94,7 @@ Place Scheduler::placeOf(Job& job) {
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.
   const double loss = processor_->hostMicroseconds + hostTime() + job.downloads() * roundTrip -
-                      microsecondsOf(*job.plan());
+                      job.plan()->microseconds();
   const bool suitsHost =
       loss < processor_->queue.microseconds() && job.elementsOnHeap() < tooManyElementsOnHeap;
   return suitsHost ? Place::HostForNow : Place::Waiting;

@@ -126,8 +126,8 @@ void GlDevice::draw(const Draw& draw) {
 
   program.use(draw.uniforms);
   for (int unit = 0; const Storage* input : draw.inputs) {
-    requireUnspoiled(input->isLost());
-    bindings_.texture(unit++, textureOf(*input).name());
+    requireUnspoiled(input && input->isLost());
+    bindings_.texture(unit++, input ? textureOf(*input).name() : 0);
   }
   const bool isJoint = draw.outputs.size() > 1;
   if (isJoint) {
@@ -138,8 +138,8 @@ void GlDevice::draw(const Draw& draw) {
   const int height = output.height();
   const auto rows = static_cast<int>(
       std::clamp<std::int64_t>(maxFetchesPerDraw / draw.fetches / output.width, 1, height));
-  for (int top = 0; top < height; top += rows) {
-    if (top > 0) glFlush();
+  for (int top = draw.firstLine; top < height; top += rows) {
+    if (top > draw.firstLine) glFlush();
     bindings_.viewport(top, output.width, std::min(rows, height - top));
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }

@@ -1,6 +1,7 @@
 // Kernels that reshape, permute, pad, repeat and join. Most are views, and cost no pass.
 #include "graph/movement.h"
 
+#include "graph/growth.h"
 #include "kernels/families.h"
 
 namespace texel::kernels {
@@ -151,7 +152,7 @@ Outputs diag(const Call& call) {
 constexpr Kernel table[] = {
     {"BatchToSpaceND", batchToSpace},
     {"Concat",
-     [](const Call& call) { return Outputs{concat(call.inputs(), call.integer("axis"))}; }},
+     [](const Call& call) { return Outputs{concatOrGrow(call.inputs(), call.integer("axis"))}; }},
     {"DepthToSpace", depthToSpace},
     {"Diag", diag},
     {"ExpandDims", expandDims},

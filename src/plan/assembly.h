@@ -6,9 +6,9 @@
 
 namespace texel::plan {
 
-/// Joins and folds the passes that can be, and writes their shaders. The slots marked in `kept` are
-/// needed after the plan.
-Plan assemble(std::vector<Slot> slots, std::vector<Draft> drafts, const std::vector<bool>& kept,
-              const Options& options);
+/// Gives a plan its steps, and its slots their lifetimes. The slots marked in `kept` are needed
+/// after the plan. See `makePlan` for `shaders`.
+void assemble(Plan& plan, std::vector<Draft> drafts, const std::vector<bool>& kept,
+              const Profile& profile, ShaderCache* shaders);
 
 }  // namespace texel::plan

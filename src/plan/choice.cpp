@@ -1,6 +1,7 @@
 #include "plan/choice.h"
 
 #include <algorithm>
+#include <climits>
 #include <functional>
 
 #include "core/text.h"
@@ -59,12 +60,27 @@ std::string describeWork(const Node& node) {
   return work;
 }
 
+/// The place of the schedule that is likeliest to have the programs of `model`; none if no schedule
+/// has its algorithm and tile.
+int mostLike(const Schedule& model, const shader::Schedules& schedules) {
+  const auto distance = [&](const Schedule& other) {
+    if (other.algorithm != model.algorithm || other.tile != model.tile) return INT_MAX;
+    constexpr int anotherProgram = 1 << 16;
+    const bool isAlike = other.unroll == model.unroll && (other.parts > 1) == (model.parts > 1);
+    return std::abs(other.parts - model.parts) + (isAlike ? 0 : anotherProgram);
+  };
+  const auto nearest = std::ranges::min_element(schedules, {}, distance);
+  return distance(*nearest) == INT_MAX ? none : static_cast<int>(nearest - schedules.begin());
+}
+
 class Chooser {
  public:
-  Chooser(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options)
+  Chooser(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options,
+          const Decisions* precedent)
       : graph_(subgraph),
         stored_(stored),
         options_(options),
+        precedent_(precedent),
         choices_(subgraph.size()),
         isComputedWith_(subgraph.size()),
         leastTimes_(subgraph.size()) {
@@ -153,13 +169,13 @@ class Chooser {
     const shader::Context context = contextOf(node);
     const Menu menu = menuOf(graph_[node].primitive, context);
     if (menu.schedules.size() == 1) {
-      choices_[node].stages = menu.build(menu.schedules[0]);
+      choices_[node] = {menu.build(menu.schedules[0]), {}, menu.schedules[0]};
       return;
     }
     Ranking ranking{describeWork(graph_[node]), {}};
     const std::string_view tuned = tunedSchedule(ranking.work);
     std::vector<Selection::Option> options;
-    int fixed = none;
+    int fixed = precedent_ ? mostLike((*precedent_)[node].schedule, menu.schedules) : none;
     for (const Schedule& schedule : menu.schedules) {
       if (nameOf(schedule) == tuned) fixed = static_cast<int>(options.size());
       options.push_back(rate(node, schedule, menu.build(schedule)));
@@ -181,7 +197,7 @@ class Chooser {
     }
     const shader::Context context = contextOf(node);
     choices_[node] = {menuOf(graph_[node].primitive, context).build(schedules[chosen]),
-                      std::make_shared<const Ranking>(std::move(ranking))};
+                      std::make_shared<const Ranking>(std::move(ranking)), schedules[chosen]};
     if (schedules[chosen].algorithm == Algorithm::Separable) {
       const int depthwise = depthwiseBefore(graph_.inputs(node)[0]);
       choices_[depthwise] = {foldableDepthwise(depthwise), {}};
@@ -191,6 +207,7 @@ class Chooser {
   const Subgraph& graph_;
   const std::vector<bool>& stored_;
   const Options& options_;
+  const Decisions* precedent_;
   std::vector<Choice> choices_;
   std::vector<bool> isComputedWith_;  ///< As a weight is by the optimizer that replaces it.
   std::vector<float> leastTimes_;
@@ -201,8 +218,8 @@ class Chooser {
 }  // namespace
 
 std::vector<Choice> chooseSchedules(const Subgraph& subgraph, const std::vector<bool>& stored,
-                                    const Options& options) {
-  return Chooser(subgraph, stored, options).run();
+                                    const Options& options, const Decisions* precedent) {
+  return Chooser(subgraph, stored, options, precedent).run();
 }
 
 }  // namespace texel::plan

@@ -10,10 +10,12 @@ namespace texel::plan {
 struct Choice {
   shader::Stages stages;                   ///< None for a view or an elementwise operator.
   std::shared_ptr<const Ranking> ranking;  ///< None if there was only one way.
+  shader::Schedule schedule = {};
 };
 
-/// Gives each node that is not ready its tuned schedule, or else the one that costs the least.
+/// Gives each node that is not ready its tuned schedule, or else the one most like its
+/// precedent's, or else the one that costs the least.
 std::vector<Choice> chooseSchedules(const Subgraph& subgraph, const std::vector<bool>& stored,
-                                    const Options& options);
+                                    const Options& options, const Decisions* precedent);
 
 }  // namespace texel::plan

@@ -48,6 +48,7 @@ enum class Fit : std::uint8_t {
   Loose,  ///< For storage that is gone within one plan.
   Close,
   Exact,  ///< For the outputs of one draw, which must be of one size.
+  Roomy,  ///< With lines to grow into; for equal layouts, of one size.
 };
 
 enum class Timing : std::uint8_t {
@@ -59,13 +60,14 @@ enum class Timing : std::uint8_t {
 struct Draw {
   Program& program;
   std::span<const Word> uniforms;
-  std::span<const Storage* const> inputs;
+  std::span<const Storage* const> inputs;  ///< Null for one that no fragment reads.
   /// One, of which `targets` layers are drawn, or several, with one layer of each.
   std::span<const StorageRef> outputs;
   int firstLayer;
   int targets;
   std::int64_t fetches;  ///< About how many each fragment makes.
   bool isTrial = false;  ///< It only makes the driver compile; nothing reads its outputs.
+  int firstLine = 0;     ///< Those before it keep their contents.
 };
 
 /// What a device is believed to get right. The self-test takes away what it gets wrong.

@@ -14,10 +14,13 @@ class Execution {
 
   void run(const Step& step, int number, Observer* observer) {
     bind(step.shader);
-    outputs_.clear();
-    for (const int slot : step.outputs) {
-      outputs_.push_back(scratch_[slot] ? scratch_[slot]
-                                        : outputFor(plan_.slots[slot], step.outputs.size() > 1));
+    const int firstLine = growInPlace(step);
+    if (firstLine == 0) {
+      outputs_.clear();
+      for (const int slot : step.outputs) {
+        outputs_.push_back(scratch_[slot] ? scratch_[slot]
+                                          : outputFor(plan_.slots[slot], step.outputs.size() > 1));
+      }
     }
 
     if (observer) observer->beginStep(plan_, step, graph_);
@@ -25,7 +28,8 @@ class Execution {
     do {
       for (int layer = 0; layer < outputs_[0]->layout.layers; layer += step.tile) {
         uniforms_[shader::firstLayerUniform] = layer;
-        device_.draw({*step.program, uniforms_, inputs_, outputs_, layer, step.tile, step.fetches});
+        device_.draw({*step.program, uniforms_, inputs_, outputs_, layer, step.tile, step.fetches,
+                      false, firstLine});
       }
     } while (observer && observer->endStep());
 
@@ -38,9 +42,26 @@ class Execution {
   }
 
  private:
+  /// Puts all outputs in the textures of their bases, if they can be. Gives the lines that are then
+  /// in place, or 0.
+  int growInPlace(const Step& step) {
+    outputs_.clear();
+    std::vector<const Storage*> bases;
+    for (const int output : step.outputs) {
+      const Slot& slot = plan_.slots[output];
+      if (slot.base == none) return 0;
+      Storage& base = *graph_[plan_.slots[slot.base].node].result;
+      if (!outputs_.emplace_back(base.grownTo(slot.layout, inputs_))) return 0;
+      bases.push_back(&base);
+    }
+    for (const Storage* base : bases) std::ranges::replace(inputs_, base, nullptr);
+    return bases[0]->layout.rows();
+  }
+
   StorageRef outputFor(const Slot& slot, bool hasSiblings) {
     const Node* node = slot.kind == Slot::Kind::Result ? &graph_[slot.node] : nullptr;
     if (node && node->result) return node->result;
+    if (slot.grows) return device_.allocate(slot.layout, Fit::Roomy);
     if (hasSiblings) return device_.allocate(slot.layout, Fit::Exact);
     const bool lasts = node && (node->handles > 0 || graph_.isTarget(slot.node));
     return device_.allocate(slot.layout, lasts ? Fit::Close : Fit::Loose);

@@ -50,10 +50,20 @@ class Folding {
     }
   }
 
-  std::vector<Draft> run() && {
+  std::vector<Draft> run(Decisions& decisions, bool areTaken) && {
     std::vector<Draft> left;
+    std::vector<int> passes(decisions.size());
     for (int index = 0; index < std::ssize(drafts_); ++index) {
-      if (readers_[index] == none || !tryToFold(index)) left.push_back(std::move(drafts_[index]));
+      // A copy between layouts has no node, and is weighed each time.
+      const int node = drafts_[index].nodes.empty() ? none : drafts_[index].nodes.back();
+      const unsigned bit = node == none ? 0 : 1U << (passes[node]++ % 32);
+      std::optional<bool> isWanted;
+      if (areTaken && node != none) isWanted = (decisions[node].folds & bit) != 0;
+      if (readers_[index] == none || isWanted == false || !tryToFold(index, isWanted == true)) {
+        left.push_back(std::move(drafts_[index]));
+      } else if (node != none) {
+        decisions[node].folds |= bit;
+      }
     }
     return left;
   }
@@ -79,22 +89,24 @@ class Folding {
     return timeOf(folded, pairs) < apart(index) + apart(reader);
   }
 
-  bool tryToFold(int index) {
+  /// With a precedent, the program is known to be good, and only its loops have become longer.
+  bool tryToFold(int index, bool hasPrecedent) {
     const Draft& draft = drafts_[index];
     Draft& reader = drafts_[readers_[index]];
     const auto part = std::make_shared<const shader::Part>(draft.pass.parts[0]);
     Pass folded = reader.pass;
-    bool isScheduled = false;
+    bool isWanted = hasPrecedent;
     for (shader::Part& each : folded.parts) {
       forEachLoad(each, [&](Term& term, const shader::Operand* operand) {
         if (term.load.slot != draft.outputs[0]) return;
         term.load.folded = part;
-        isScheduled = isScheduled || (operand && operand->isFolded);
+        isWanted = isWanted || (operand && operand->isFolded);
       });
       const shader::Work work = shader::workOf(each);
-      if (work.fetches > mostFetches || work.registers > profile_.mostRegisters) return false;
+      const bool spills = work.registers > profile_.mostRegisters && !hasPrecedent;
+      if (work.fetches > mostFetches || spills) return false;
     }
-    if (!fitsOneProgram(folded) || !(isScheduled || pays(index, folded))) return false;
+    if (!fitsOneProgram(folded) || !(isWanted || pays(index, folded))) return false;
     reader.pass = std::move(folded);
     reader.nodes.insert(reader.nodes.begin(), draft.nodes.begin(), draft.nodes.end());
     if (!reader.ranking) reader.ranking = draft.ranking;
@@ -110,8 +122,8 @@ class Folding {
 }  // namespace
 
 std::vector<Draft> foldPasses(std::vector<Draft> drafts, const std::vector<bool>& kept,
-                              const Profile& profile) {
-  return Folding(std::move(drafts), kept, profile).run();
+                              const Profile& profile, Decisions& decisions, bool areTaken) {
+  return Folding(std::move(drafts), kept, profile).run(decisions, areTaken);
 }
 
 }  // namespace texel::plan

@@ -9,7 +9,8 @@
 namespace texel::plan {
 
 /// Folds passes wherever that costs less. One whose slot is marked in `kept` stays.
+/// `decisions` learn what was folded. If they `areTaken` already, they say what is to be.
 std::vector<Draft> foldPasses(std::vector<Draft> drafts, const std::vector<bool>& kept,
-                              const Profile& profile);
+                              const Profile& profile, Decisions& decisions, bool areTaken);
 
 }  // namespace texel::plan

@@ -110,7 +110,8 @@ class Fusion {
   void place(int index, bool isStored) {
     const Node& node = graph_[index];
     Role& role = roles_[index];
-    role.isRoot = isStored || !options_.fuses || !fitsItsUsers(index);
+    const bool grows = node.as<Concat>() && node.as<Concat>()->grows;
+    role.isRoot = isStored || grows || !options_.fuses || !fitsItsUsers(index);
     if (node.as<View>()) {
       uses_[graph_.inputs(index)[0]].isViewed = true;
       return;

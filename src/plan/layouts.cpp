@@ -55,4 +55,10 @@ Layout uploadLayout(int size, int rowLength, Format format, const Limits& limits
   return layout;
 }
 
+std::optional<Layout> growingLayout(const Layout& result, const Limits& limits) {
+  const Layout layout = uploadLayout(result.size, result.rowLength, result.format, limits);
+  const bool leavesRoom = 2 * layout.bytes() <= std::int64_t{limits.textureMebibytes} << 20;
+  return layout.mapping == Mapping::Plain && leavesRoom ? std::optional(layout) : std::nullopt;
+}
+
 }  // namespace texel::plan

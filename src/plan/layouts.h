@@ -16,4 +16,7 @@ Layout resultLayout(int size, int rowLength, int tile, Format format, const Limi
 /// The layout of elements that come from the host.
 Layout uploadLayout(int size, int rowLength, Format format, const Limits& limits);
 
+/// The layout in which a result can have rows added to its texture, if the device has one.
+std::optional<Layout> growingLayout(const Layout& result, const Limits& limits);
+
 }  // namespace texel::plan

@@ -57,6 +57,8 @@ struct Slot {
   int node;
   Layout layout;
   Recipe recipe = {};
+  bool grows = false;  ///< Its texture is to have room for more rows.
+  int base = none;     ///< The slot whose rows it starts with, and whose texture it may share.
   int lastWrite = none;
   int lastUse = 0;
 };
@@ -84,15 +86,34 @@ struct Step {
   std::shared_ptr<const Ranking> ranking;
 };
 
+/// What the cost function decided for a node.
+struct Decision {
+  shader::Schedule schedule;
+  unsigned folds = 0;  ///< A bit for each of the passes that end in the node: whether it is folded.
+};
+
+using Decisions = std::vector<Decision>;
+
 struct Plan {
   std::vector<Slot> slots;
   std::vector<Step> steps;
+  Decisions decisions;
+
+  [[nodiscard]] float microseconds() const {
+    float total = 0;
+    for (const Step& step : steps) total += step.cost.microseconds;
+    return total;
+  }
 };
+
+class ShaderCache;
 
 /// How a node that is ready can be read on the device; no layout means from the host.
 std::optional<Layout> residentLayout(const Node& node);
 
-/// Plans the nodes that are not ready. Those marked in `stored` are not fused away.
-Plan makePlan(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options);
+/// Plans the nodes that are not ready. Those marked in `stored` are not fused away. With `shaders`,
+/// steps have programs in place of sources. A `precedent` is followed as far as is possible.
+Plan makePlan(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options,
+              ShaderCache* shaders = nullptr, const Decisions* precedent = nullptr);
 
 }  // namespace texel::plan

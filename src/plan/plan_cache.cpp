@@ -1,88 +1,123 @@
 #include "plan/plan_cache.h"
 
-#include <span>
+#include <algorithm>
 
 #include "plan/host_inputs.h"
 
 namespace texel::plan {
+
+struct PlanCache::Entry {
+  Plan plan;
+  Key family;              ///< Equal for subgraphs that differ only in their sizes.
+  std::vector<int> sizes;  ///< Of each node.
+  /// What the plan took when its decisions were last weighed against all others.
+  float weighedMicroseconds = 0;
+
+  [[nodiscard]] std::size_t bytes() const {
+    constexpr std::size_t bytesPerStep = 512;
+    constexpr std::size_t bytesPerNode = 24;
+    return plan.steps.size() * bytesPerStep + sizes.size() * bytesPerNode;
+  }
+};
+
 namespace {
 
-constexpr std::size_t maxRecentBytes = 2 << 20;
-
-template <typename Value>
-void writeBytes(std::string& key, std::span<const Value> values) {
-  static_assert(std::is_trivially_copyable_v<Value> && sizeof(Value) % sizeof(Word) == 0);
-  key.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-}
-
-void write(std::string& key, std::initializer_list<int> words) { writeBytes<int>(key, words); }
-
-void write(std::string& key, const Primitive& primitive, bool isExcerpt) {
-  write(key, {static_cast<int>(primitive.index())});
+void write(Key& key, const Primitive& primitive, bool isExcerpt) {
+  key.add({static_cast<int>(primitive.index()), isExcerpt});
   std::visit(
       [&]<typename Kind>(const Kind& kind) {
         if constexpr (std::is_same_v<Kind, View>) {
-          write(key, {static_cast<int>(kind.axes.size()), isExcerpt ? 0 : kind.offset, kind.fill,
-                      isExcerpt});
-          writeBytes<Axis>(key, kind.axes);
+          isExcerpt ? key.add(View{kind.axes, 0, kind.fill}) : key.add(kind);
         } else if constexpr (!std::is_empty_v<Kind>) {
-          writeBytes<Kind>(key, {&kind, 1});
+          key.addBytes<Kind>({&kind, 1});
         }
       },
       primitive);
 }
 
+void write(Key& key, const Options& options) {
+  key.addBytes<Limits>({&options.limits, 1});
+  key.add({options.fuses, options.usesHalf, options.isTraining, options.profile.busyFragments});
+  key.add(options.profile.name);
+}
+
 /// Writes all that `makePlan` looks at.
-void writeKey(std::string& key, const Subgraph& subgraph, const std::vector<bool>& stored,
+void writeKey(Key& key, const Subgraph& subgraph, const std::vector<bool>& stored,
               const Options& options) {
-  key.clear();
-  writeBytes<Limits>(key, {&options.limits, 1});
-  write(key, {options.fuses, options.usesHalf, options.isTraining, options.profile.busyFragments});
-  key += options.profile.name;
+  key.bytes.clear();
+  write(key, options);
   for (int index = 0; index < subgraph.size(); ++index) {
     const Node& node = subgraph[index];
-    write(key, {subgraph.isReady(index), static_cast<int>(node.dtype), node.size, node.rowLength});
+    key.add({subgraph.isReady(index), static_cast<int>(node.dtype), node.size, node.rowLength});
     if (subgraph.isReady(index)) {
       const Layout layout = residentLayout(node).value_or(Layout{});
-      write(key, {node.isHostScalar(), node.isDerived, layout.size, layout.rowLength, layout.layers,
-                  static_cast<int>(layout.format), static_cast<int>(layout.mapping)});
+      key.add({node.isHostScalar(), node.isDerived});
+      key.addBytes<Layout>({&layout, 1});
     } else {
-      write(key, {stored[index], node.isPartial, static_cast<int>(subgraph.inputs(index).size())});
-      writeBytes(key, subgraph.inputs(index));
+      key.add({stored[index], node.isPartial, static_cast<int>(subgraph.inputs(index).size())});
+      key.addBytes(subgraph.inputs(index));
       write(key, node.primitive, isExcerpt(subgraph, index));
       if (const int weights = hostWeightsOf(subgraph, index); weights != none) {
-        write(key, {static_cast<int>(weightsFormatOf(subgraph[weights], options))});
+        key.add({static_cast<int>(weightsFormatOf(subgraph[weights], options))});
       }
     }
   }
 }
 
+/// It is only a hash, which is enough: any plan's decisions are safe to take over.
+Key familyOf(const Subgraph& subgraph, const Options& options) {
+  Key structure;
+  write(structure, options);
+  for (int index = 0; index < subgraph.size(); ++index) {
+    structure.add(subgraph.isReady(index) ? Leaf::name : nameOf(subgraph[index].primitive));
+    structure.addBytes(subgraph.inputs(index));
+  }
+  Key family;
+  family.add({static_cast<int>(std::hash<std::string>{}(structure.bytes)), subgraph.size()});
+  return family;
+}
+
+bool hasGrownALittle(int earlier, int size) { return size >= earlier && size <= earlier * 3 / 2; }
+
 }  // namespace
+
+PlanCache::Entry PlanCache::makeEntry(const Subgraph& subgraph, const std::vector<bool>& stored,
+                                      const Options& options) {
+  Entry entry{{}, familyOf(subgraph, options), {}};
+  for (int index = 0; index < subgraph.size(); ++index) entry.sizes.push_back(subgraph[index].size);
+  const auto latest = latest_.find<Entry>(entry.family);
+  const bool inherits = latest && std::ranges::equal(latest->sizes, entry.sizes, hasGrownALittle);
+  entry.plan =
+      makePlan(subgraph, stored, options, &shaders_, inherits ? &latest->plan.decisions : nullptr);
+  entry.weighedMicroseconds = entry.plan.microseconds();
+  if (!inherits) return entry;
+  // Each time that the work has doubled, other decisions get their chance. They need new programs,
+  // so they have to save more than the estimates are likely to be off by.
+  if (entry.weighedMicroseconds < 2 * latest->weighedMicroseconds) {
+    entry.weighedMicroseconds = latest->weighedMicroseconds;
+  } else if (Plan fresh = makePlan(subgraph, stored, options, &shaders_);
+             fresh.microseconds() < entry.weighedMicroseconds * 3 / 4) {
+    entry.weighedMicroseconds = fresh.microseconds();
+    entry.plan = std::move(fresh);
+  }
+  return entry;
+}
 
 std::shared_ptr<const Plan> PlanCache::planFor(const Subgraph& subgraph,
                                                const std::vector<bool>& stored,
                                                const Options& options) {
-  if (std::exchange(tuning_, options.tuning) != options.tuning) recent_ = older_ = {};
+  if (std::exchange(tuning_, options.tuning) != options.tuning) {
+    plans_.clear();
+    latest_.clear();
+  }
   writeKey(key_, subgraph, stored, options);
-  if (const auto found = recent_.find(key_); found != recent_.end()) return found->second;
-
-  std::shared_ptr<const Plan> plan;
-  if (auto found = older_.extract(key_)) {
-    plan = std::move(found.mapped());
-  } else {
-    Plan made = makePlan(subgraph, stored, options);
-    for (Step& step : made.steps) {
-      step.program = device_->program(std::string(std::move(step.shader.source)));
-    }
-    plan = std::make_shared<const Plan>(std::move(made));
+  auto entry = plans_.find<Entry>(key_);
+  if (!entry) {
+    entry = std::make_shared<const Entry>(makeEntry(subgraph, stored, options));
+    plans_.set(key_, entry, entry->bytes());
   }
-  if (recentBytes_ > maxRecentBytes) {
-    older_ = std::exchange(recent_, {});
-    recentBytes_ = 0;
-  }
-  constexpr std::size_t bytesPerStep = 512;
-  recentBytes_ += key_.size() + plan->steps.size() * bytesPerStep;
-  return recent_[key_] = plan;
+  latest_.set(entry->family, entry, entry->bytes());
+  return {entry, &entry->plan};
 }
 
 }  // namespace texel::plan

@@ -1,32 +1,34 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <unordered_map>
 
-#include "plan/plan.h"
+#include "plan/memo.h"
+#include "plan/shader_cache.h"
 
 namespace texel::plan {
 
 /// Plans by the structure of their subgraph, so that a steady frame neither plans nor builds text.
+/// A subgraph that has only grown a little since it was last planned keeps that plan's decisions,
+/// and with them its programs.
 class PlanCache {
  public:
-  explicit PlanCache(Device& device) : device_(&device) {}
+  explicit PlanCache(Device& device) : shaders_(device) {}
 
   /// Each step of the plan has its program, which may not have begun to link.
   std::shared_ptr<const Plan> planFor(const Subgraph& subgraph, const std::vector<bool>& stored,
                                       const Options& options);
 
  private:
-  using Plans = std::unordered_map<std::string, std::shared_ptr<const Plan>>;
+  struct Entry;
 
-  Device* device_;
-  std::string key_;
+  Entry makeEntry(const Subgraph& subgraph, const std::vector<bool>& stored,
+                  const Options& options);
+
+  Key key_;
   std::shared_ptr<const std::vector<Pick>> tuning_;  ///< Under which the plans were made.
-  /// When `recent_` is full it replaces `older_`, which drops the plans that were not used since.
-  Plans recent_;
-  Plans older_;
-  std::size_t recentBytes_ = 0;
+  ShaderCache shaders_;
+  Memo plans_{2 << 20};
+  Memo latest_{1 << 20};  ///< The entry that each family used last.
 };
 
 }  // namespace texel::plan

@@ -5,11 +5,13 @@
 
 #include "core/error.h"
 #include "plan/assembly.h"
+#include "plan/folding.h"
 #include "plan/fusion.h"
 #include "plan/host_inputs.h"
 #include "plan/in_place.h"
 #include "plan/layouts.h"
 #include "plan/scaling.h"
+#include "plan/siblings.h"
 #include "shader/fetch.h"
 
 namespace texel::plan {
@@ -40,19 +42,22 @@ void endInClip(Expression& epilogue) {
 
 class Planner {
  public:
-  Planner(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options)
+  Planner(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options,
+          const Decisions* precedent)
       : graph_(subgraph),
         stored_(stored),
         options_(options),
-        choices_(chooseSchedules(subgraph, stored, options)),
+        precedent_(precedent),
+        choices_(chooseSchedules(subgraph, stored, options, precedent)),
         roles_(assignRoles(subgraph, stored, choices_, options)),
         results_(subgraph.size(), none) {}
 
-  Plan run() && {
+  Plan run(ShaderCache* shaders) && {
     for (int node = 0; node < graph_.size(); ++node) {
       if (roles_[node].isRoot) {
         results_[node] = planRoot(node);
-        if (graph_[node].as<Concat>() && options_.fuses) tryInPlace(node);
+        const auto* concat = graph_[node].as<Concat>();
+        if (concat && options_.fuses) concat->grows ? letGrow(node) : tryInPlace(node);
       } else if (const auto layout = residentLayout(graph_[node]); layout && graph_.isReady(node)) {
         results_[node] = addSlot({Slot::Kind::Result, node, *layout});
       }
@@ -62,7 +67,16 @@ class Planner {
       kept.push_back(slot.kind == Slot::Kind::Result &&
                      (stored_[slot.node] || graph_.isReady(slot.node)));
     }
-    return assemble(std::move(slots_), std::move(drafts_), kept, options_);
+    Plan plan{std::move(slots_), {}, precedent_ ? *precedent_ : Decisions(graph_.size())};
+    for (int node = 0; node < graph_.size(); ++node) {
+      plan.decisions[node].schedule = choices_[node].schedule;
+    }
+    if (options_.fuses) {
+      drafts_ = foldPasses(joinSiblings(std::move(drafts_), options_.limits.targets), kept,
+                           options_.profile, plan.decisions, precedent_ != nullptr);
+    }
+    assemble(plan, std::move(drafts_), kept, options_.profile, shaders);
+    return plan;
   }
 
  private:
@@ -215,10 +229,24 @@ class Planner {
     drafts_.pop_back();
   }
 
+  /// For the concat that has just been planned, which grows.
+  void letGrow(int concat) {
+    Slot& slot = slots_[results_[concat]];
+    const auto layout = growingLayout(slot.layout, options_.limits);
+    if (!layout) return;
+    shader::Pass& pass = drafts_.back().pass;
+    pass.output = slot.layout = *layout;
+    slot.grows = true;
+    const int old = graph_.inputs(concat)[0];
+    pass.keptRows = graph_[old].size / layout->rowLength;
+    slot.base = results_[old];
+  }
+
   static bool suits(const Load& load, const shader::Operand& operand) {
     if (load.view.isPrefix() && load.layout.rowLength == operand.rowLength) return true;
-    return operand.access == Access::Rows && !load.view.isPadded() &&
-           shader::alignRows(load.view, operand.rowLength, load.layout);
+    const auto rows = shader::alignRows(load.view, operand.rowLength, load.layout);
+    return rows && !load.view.isPadded() &&
+           (operand.access == Access::Rows || shader::keepsMatrices(*rows, operand.matrixRows));
   }
 
   /// Gives a load that suits an operand which is read by rows, copying `term` if it does not.
@@ -323,6 +351,7 @@ class Planner {
   const Subgraph& graph_;
   const std::vector<bool>& stored_;
   const Options& options_;
+  const Decisions* precedent_;
   const std::vector<Choice> choices_;
   const std::vector<Role> roles_;
   Scaling scaling_;           ///< Of the pass that is being planned.
@@ -339,8 +368,9 @@ std::optional<Layout> residentLayout(const Node& node) {
   return node.rehearsed;
 }
 
-Plan makePlan(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options) {
-  return Planner(subgraph, stored, options).run();
+Plan makePlan(const Subgraph& subgraph, const std::vector<bool>& stored, const Options& options,
+              ShaderCache* shaders, const Decisions* precedent) {
+  return Planner(subgraph, stored, options, precedent).run(shaders);
 }
 
 }  // namespace texel::plan

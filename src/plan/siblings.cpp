@@ -6,6 +6,7 @@ namespace texel::plan {
 namespace {
 
 using shader::Part;
+using shader::Sharing;
 using shader::Term;
 
 /// More parts would make programs that few passes share.
@@ -17,9 +18,18 @@ bool overlap(const std::vector<int>& a, const std::vector<int>& b) {
   return std::ranges::find_first_of(a, b) != a.end();
 }
 
-bool canJoin(const Draft& draft) {
+Sharing sharingOf(const Draft& draft) {
   const shader::Stage* stage = draft.pass.parts[0].stage;
-  return !stage || stage->readsOwnRow;
+  return stage ? stage->sharing : Sharing::ByRows;
+}
+
+bool suitEachOther(const Draft& a, const Draft& b) {
+  if (sharingOf(a) != sharingOf(b) || a.pass.output != b.pass.output ||
+      a.pass.keptRows != b.pass.keptRows || a.pass.surround || b.pass.surround) {
+    return false;
+  }
+  return sharingOf(a) == Sharing::ByRows ||
+         structureOf(*a.pass.parts[0].stage) == structureOf(*b.pass.parts[0].stage);
 }
 
 /// Whether a load from the pass's own output gives each fragment only what that fragment wrote.
@@ -30,18 +40,21 @@ bool staysInFragment(const shader::Load& load, const shader::Operand* operand) {
 }
 
 bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
-  if (!canJoin(earlier) || earlier.pass.output != later.pass.output ||
+  if (!suitEachOther(earlier, later) ||
       std::ssize(earlier.outputs) >= std::min(targets, maxParts)) {
     return false;
   }
   Part part = later.pass.parts[0];
-  bool isRelated = overlap(slotsReadBy(earlier.pass), slotsReadBy(later.pass));
+  // Keys and values grow side by side.
+  bool isRelated =
+      later.pass.keptRows > 0 || overlap(slotsReadBy(earlier.pass), slotsReadBy(later.pass));
   bool isPossible = true;
   forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
     const auto sibling = std::ranges::find(earlier.outputs, term.load.slot);
     if (sibling == earlier.outputs.end()) return;
     isRelated = true;
-    isPossible = isPossible && staysInFragment(term.load, operand);
+    isPossible =
+        isPossible && sharingOf(later) == Sharing::ByRows && staysInFragment(term.load, operand);
     term = {operand ? Term::Kind::SiblingElement : Term::Kind::SiblingTexel, term.dtype,
             static_cast<int>(sibling - earlier.outputs.begin())};
   });
@@ -58,7 +71,7 @@ bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
 
 /// Looks back as far as the last pass whose result `draft` needs.
 bool joinAnEarlierOne(std::vector<Draft>& earlier, const Draft& draft, int targets) {
-  if (!canJoin(draft)) return false;
+  if (sharingOf(draft) == Sharing::None) return false;
   const std::vector<int> needed = slotsReadBy(draft.pass);
   for (int back = 1; back <= furthestMove && back <= std::ssize(earlier); ++back) {
     Draft& other = earlier[earlier.size() - back];

@@ -1,5 +1,6 @@
 // Small passes cost a GPU more to start than to run. Those that work on the same elements, such as
-// the three updates of Adam, or a softmax's maximum and sum, become the parts of one pass.
+// the three updates of Adam, a softmax's maximum and sum, or a token's query, key and value, become
+// the parts of one pass.
 #pragma once
 
 #include <vector>

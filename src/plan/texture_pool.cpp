@@ -17,6 +17,12 @@ int powerOfTwoAbove(int value) {
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(value)));
 }
 
+/// 16, 24, 32, 48 and so on. As a tensor grows, each of its rows is then copied a few times in all.
+int roomyHeight(int rows) {
+  const int height = std::max(powerOfTwoAbove(rows), 16);
+  return height > 16 && rows <= height / 4 * 3 ? height / 4 * 3 : height;
+}
+
 /// The least width at which a layout needs no more than `height` lines.
 int narrowestWidth(const Layout& layout, int height) {
   return layout.widthUnit() *
@@ -43,22 +49,41 @@ int widthWithin(const TextureShape& shape, const TexturePool::Request& request, 
 }  // namespace
 
 Loan::~Loan() {
-  if (const auto pool = pool_.lock()) pool->release(texture_, !isLost());
+  if (const auto pool = pool_.lock(); pool && !holder_) pool->release(texture_, !isLost());
+}
+
+StorageRef Loan::grownTo(const Layout& longer, std::span<const Storage* const> inputs) {
+  Layout grown = layout;
+  grown.size = longer.size;
+  const auto sharesTexture = [&](const Storage* input) {
+    return &static_cast<const Loan*>(input)->texture() == &texture();
+  };
+  const TextureShape& shape = texture().shape;
+  const bool hasRoom = shape.width == width && shape.height == roomyHeight(longer.rows());
+  if (hasGrown_ || isLost() || grown != longer || !hasRoom ||
+      std::ranges::count_if(inputs, sharesTexture) > 1) {
+    return nullptr;
+  }
+  hasGrown_ = true;
+  auto loan = std::make_shared<Loan>(longer, width, texture_, pool_);
+  loan->holder_ = holder_ ? holder_ : shared_from_this();
+  return loan;
 }
 
 std::shared_ptr<Loan> TexturePool::acquire(Request request) {
   const Layout& layout = request.layout;
   if (layout.mapping == Mapping::Plain) request.width = layout.texelsPerRow();
   const int ideal = request.width > 0 ? request.width : idealWidth(layout, request.maxSize);
-  const TextureShape exact{layout.format, ideal, ceilDivide(layout.positions(), ideal),
-                           layout.layers};
+  const int lines = ceilDivide(layout.positions(), ideal);
+  const TextureShape exact{layout.format, ideal,
+                           request.fit == Fit::Roomy ? roomyHeight(lines) : lines, layout.layers};
   const std::int64_t mostArea = std::max(exact.area() * mostAreaRatio, negligibleArea);
   std::int64_t tooLarge = exact.bytes() * (request.fit == Fit::Loose ? 64 : 2) + 1;
   auto best = free_.end();
   for (auto texture = free_.begin(); texture != free_.end(); ++texture) {
     const TextureShape& shape = (*texture)->shape;
     const bool isExact = shape.width == exact.width && shape.height == exact.height;
-    if (request.fit == Fit::Exact && !isExact) continue;
+    if (request.fit >= Fit::Exact && !isExact) continue;
     if (shape.format == layout.format && shape.layers >= layout.layers &&
         shape.bytes() < tooLarge && shape.area() <= mostArea &&
         widthWithin(shape, request, ideal) > 0) {
@@ -67,7 +92,13 @@ std::shared_ptr<Loan> TexturePool::acquire(Request request) {
     }
   }
   if (best == free_.end()) {
-    return std::make_shared<Loan>(layout, ideal, lent_.insert(lent_.end(), create(exact)),
+    // A small tensor that is a little wider each time, as a decoder's scores are, then still fits.
+    TextureShape shape = exact;
+    if (request.fit < Fit::Exact && request.width == 0 &&
+        exact.area() * exact.layers <= negligibleArea) {
+      shape.width = powerOfTwoAbove(ideal);
+    }
+    return std::make_shared<Loan>(layout, ideal, lent_.insert(lent_.end(), create(shape)),
                                   weak_from_this());
   }
   const TextureShape& shape = (*best)->shape;

@@ -33,7 +33,7 @@ class TexturePool;
 using Textures = std::list<std::unique_ptr<Texture>>;
 
 /// Storage in a texture, which goes back to its pool with the last reference.
-class Loan final : public Storage {
+class Loan final : public Storage, public std::enable_shared_from_this<Loan> {
  public:
   Loan(const Layout& layout, int width, Textures::iterator texture, std::weak_ptr<TexturePool> pool)
       : Storage(layout, width), texture_(texture), pool_(std::move(pool)) {}
@@ -46,6 +46,7 @@ class Loan final : public Storage {
   [[nodiscard]] bool isLost() const override {
     return pool_.expired() || (isSpoiled && *isSpoiled);
   }
+  StorageRef grownTo(const Layout& longer, std::span<const Storage* const> inputs) override;
   /// It is deleted with the pool, while its own context is still the current one.
   [[nodiscard]] Texture& texture() const { return **texture_; }
   [[nodiscard]] int height() const { return ceilDivide(layout.positions(), width); }
@@ -57,6 +58,8 @@ class Loan final : public Storage {
   Textures own_;
   Textures::iterator texture_;
   std::weak_ptr<TexturePool> pool_;
+  std::shared_ptr<Loan> holder_;  ///< The loan that gives the texture back, if this has only grown.
+  bool hasGrown_ = false;
 };
 
 /// Reuses textures. Addressing is by uniforms, so any that is large enough will do.

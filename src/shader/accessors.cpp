@@ -74,6 +74,25 @@ void writeFlatAccessor(Writer& out, std::string_view name, const Load& load, DTy
   out.line(isTexel ? "return texel;\n}" : "return laneOf(texel, c & 3);\n}");
 }
 
+/// Writes `nameMatrix`. Gives the operand's alignment if every matrix starts at a multiple of it.
+int writeMatrixStart(Writer& out, const Operand& operand, const Load& load) {
+  const int matrixRows = operand.matrixRows;
+  const AlignedRows rows = alignRows(load.view, operand.rowLength, load.layout).value();
+  if (readsAsStored(load, operand.rowLength)) {
+    out.define(text(operand.name, "Matrix(matrix)"), "ivec2((matrix) * ", out.uniform(matrixRows),
+               ", 0)");
+  } else {
+    out.line("ivec2 ", operand.name, "Matrix(int index) { index *= ", out.uniform(matrixRows), ";");
+    writeRowStart(out, rows);
+    out.line("return at;\n}");
+  }
+  int starts = rows.firstRow | (rows.axes.back().axis.extent > matrixRows ? matrixRows : 0);
+  for (const auto& outer : std::span(rows.axes).first(rows.axes.size() - 1)) {
+    starts |= outer.rowStride;
+  }
+  return starts % operand.alignment == 0 ? operand.alignment : 1;
+}
+
 }  // namespace
 
 void writeElementAccessor(Writer& out, std::string_view name, const Load& load, DType dtype) {
@@ -106,8 +125,10 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   const Layout& layout = load.layout;
   const char* name = operand.name;
   const std::string sampler = out.sampler(load, dtype, isForInnerLoop);
-  const bool isAsStored = readsAsStored(load, operand.rowLength);
-  if (isAsStored && layout.layers <= operand.alignment) {
+  const bool isAsStored = operand.matrixRows > 0 || readsAsStored(load, operand.rowLength);
+  const int alignment =
+      operand.matrixRows > 0 ? writeMatrixStart(out, operand, load) : operand.alignment;
+  if (isAsStored && layout.layers <= alignment) {
     // Every start is in the first layer, which the compiler cannot tell.
     out.define(text(name, "Row(row)"), "ivec3(", sampler, "Row(row).xy, 0)");
   } else if (isAsStored) {
@@ -124,7 +145,7 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   // Rows that share a start are a line apart if the mapping is plain, and else a layer apart.
   const bool takesOffsets = isForInnerLoop && layout.mapping != Mapping::Wrapped;
   const bool goesByLines = takesOffsets && layout.mapping == Mapping::Plain;
-  int group = goesByLines ? operand.alignment : std::min(operand.alignment, layout.layers);
+  int group = goesByLines ? operand.alignment : std::min(alignment, layout.layers);
   if (!isAsStored || load.folded) group = 1;
   out.define(text(name, "Group"), group);
   out.define(text(name, "At(row, down, column)"), name, "Near(", name, "Row((row) + (down) / ",

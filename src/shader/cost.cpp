@@ -122,7 +122,8 @@ Work workOf(const Pass& pass) {
 Cost costOf(const Pass& pass, const Profile& profile) {
   const int tile = pass.parts[0].tile();
   const int bytes = tile * static_cast<int>(pass.parts.size()) * bytesPerTexel(pass.output.format);
-  Cost cost = costOf(workOf(pass), pass.output.positions(), bytes, profile);
+  const int fragments = pass.output.positions() - pass.keptRows * pass.output.texelsPerRow();
+  Cost cost = costOf(workOf(pass), fragments, bytes, profile);
   if (pass.surround) {
     // The other fragments end at once, but a tiled GPU loads and stores their texels.
     const int others = pass.surround->layout.positions() - pass.output.positions();

@@ -55,6 +55,12 @@ std::optional<AlignedRows> alignRows(const View& view, int rowLength, const Layo
   return aligned;
 }
 
+bool keepsMatrices(const AlignedRows& rows, int matrixRows) {
+  if (matrixRows == 0 || rows.axes.empty()) return false;
+  const auto& [axis, rowStride, texelStride] = rows.axes.back();
+  return rowStride == 1 && texelStride == 0 && axis.extent % matrixRows == 0;
+}
+
 Lanes classifyLanes(const View& view, int rowLength, const Layout& layout) {
   if (rowLength == 1) return Lanes::OneElement;
   const Axis& inner = view.axes.back();

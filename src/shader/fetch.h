@@ -25,6 +25,9 @@ struct AlignedRows {
 /// Tries to see a view, read as a matrix with rows of `rowLength`, as aligned rows of a layout.
 std::optional<AlignedRows> alignRows(const View& view, int rowLength, const Layout& layout);
 
+/// Whether each `matrixRows` rows are consecutive stored rows, and start in the same texel.
+bool keepsMatrices(const AlignedRows& rows, int matrixRows);
+
 /// For rows that do not align: the four lanes are one texel, one element, or unrelated.
 enum class Lanes : std::uint8_t { OneTexel, OneElement, Apart };
 

@@ -14,7 +14,11 @@ namespace {
 /// Gives what `writeRowAccessors` does.
 std::string writeOperand(Writer& out, const Operand& operand, const Expression& expression) {
   const Term& last = expression.back();
-  if (operand.isByRows()) return writeRowAccessors(out, operand, last.load, last.dtype, true);
+  if (operand.isByRows()) {
+    // A single row is mapped by its length, which must not change the program.
+    const bool knowsMapping = operand.access == Access::StoredRows || last.load.layout.rows() > 1;
+    return writeRowAccessors(out, operand, last.load, last.dtype, knowsMapping);
+  }
   if (operand.access != Access::Elements) {
     const auto [once, perRow, value] =
         writeExpression(out, expression, {operand.name, operand.rowLength});

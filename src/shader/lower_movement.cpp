@@ -47,7 +47,8 @@ Stages build(const Concat& primitive, const Context& context) {
                    ""}},
       .integers = {{"width", ceilDivide(width, unit)}},
       .work = {1, 30 + 10.0F * static_cast<float>(count), 20.0F * static_cast<float>(count)},
-      .isFoldable = !byElements};
+      .sharing = primitive.grows ? Sharing::WithItsLike : Sharing::None,
+      .isFoldable = !byElements && !primitive.grows};
   for (int i = 0, end = 0; i < count; ++i) {
     const int partWidth = widthOf(context.inputs[i]);
     end += ceilDivide(partWidth, unit);

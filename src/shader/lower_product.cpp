@@ -46,7 +46,9 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
   const auto alignment = [&](int most, int matrixRows) {
     return product.batch == 1 || matrixRows % most == 0 ? most : 1;
   };
-  const int stepRows = alignment(std::min(4 * unroll, 8), depth);
+  const int stepRows = std::min(4 * unroll, 8);
+  // In attention over a cache, the depth is another for each token.
+  const bool takesAnyTail = rows == 1 && batch > 1 && unroll == 1;
   const auto steps = static_cast<float>(ceilDivide(ceilDivide(depth, 4), parts));
   const Work step = productStep(tile, unroll);
   return {
@@ -61,6 +63,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .access = transposeA ? Access::StoredRows : Access::Rows,
                     .rowLength = transposeA ? rows : depth,
                     .alignment = transposeA ? stepRows : alignment(tile, rows),
+                    .matrixRows = transposeA ? depth : 0,
                     .reads = steps * static_cast<float>(tile),
                     .isFolded = algorithm == Algorithm::Separable},
                    {.name = "b",
@@ -68,11 +71,13 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .access = transposeB ? Access::Rows : Access::StoredRows,
                     .rowLength = transposeB ? depth : columns,
                     .alignment = transposeB ? alignment(4, columns) : stepRows,
+                    .matrixRows = transposeB ? 0 : depth,
                     .reads = steps * 4,
                     .isFactor = true}},
       .defines = {{"SLICED", text(isSliced)},
                   {"UNROLL", text(turns > 0 ? unroll : 0)},
-                  {"TAIL", text(depth % 4)},
+                  {"HAS_TAIL", text(takesAnyTail || depth % 4 > 0)},
+                  {"TAIL", takesAnyTail ? "(depth & 3)" : text(depth % 4)},
                   {"TRANSPOSE_A", text(bool{transposeA})},
                   {"TRANSPOSE_B", text(bool{transposeB})},
                   {"FOR_STEPS(body)", unrolledLoop("n", unroll)},
@@ -87,6 +92,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
       .work = {step.fetches * steps,
                step.instructions * steps + 20 + 8.0F * static_cast<float>(tile),
                step.length * static_cast<float>(unroll), step.registers},
+      .sharing = rows == 1 && !isSliced ? Sharing::WithItsLike : Sharing::None,
   };
 }
 

@@ -41,7 +41,7 @@ Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Va
                    {"stepRows", inner / rowLength},
                    {"identityBits", toWord(identityOf(op, value.dtype), value.dtype)}},
       .work = loopOf(partSteps, 1, 26),
-      .readsOwnRow = alongRows && parts == 1,
+      .sharing = alongRows && parts == 1 ? Sharing::ByRows : Sharing::None,
       .isFoldable = true,
   };
 }

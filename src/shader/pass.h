@@ -69,12 +69,15 @@ struct Pass {
   std::vector<Part> parts;  ///< If there are several, each has a tile of one row.
   Layout output;            ///< Of every part.
   std::optional<Surround> surround = {};
+  int keptRows = 0;  ///< The first rows of a growing output, which are usually in place already.
 };
 
 /// A place among a program's uniforms that is filled at each draw, from a slot or a constant.
 struct Binding {
   int source;
   int uniform;
+
+  bool operator==(const Binding&) const = default;
 };
 
 /// A program's only uniform is `ivec4 u[]`. These words of it describe the output's texture.

@@ -37,7 +37,9 @@ enum class Access : std::uint8_t {
   /// `xNear(start, column, down, right)` fetches at constant offsets. `xAt(row, down, column)` does
   /// both, for a row that is a multiple of the operand's alignment.
   Rows,
-  /// As `Rows`, but `xRow` too is cheap enough for an inner loop. A view is copied beforehand.
+  /// As `Rows`, but `xRow` too is cheap enough for an inner loop. A view is copied beforehand,
+  /// unless it leaves the rows of each matrix consecutive: `ivec2 xMatrix(int matrix)` gives the
+  /// row and the column at which one starts.
   StoredRows,
 };
 
@@ -61,6 +63,7 @@ struct Operand {
   Access access = Access::Elements;
   int rowLength = 1;      ///< Of the matrix as which it is read; `Elements` has none.
   int alignment = 1;      ///< The most that `xGroup` may be: 1, 2, 4 or 8.
+  int matrixRows = 0;     ///< For `StoredRows`, if it is read as matrices of that many rows.
   float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
   bool isFolded = false;  ///< The pass that computes it is to be folded into this one.
   bool isFactor = false;  ///< Scaling it scales the stage's result.
@@ -93,6 +96,15 @@ constexpr Work loopOf(std::int64_t turns, float fetches, float instructions) {
   return {count * fetches, (count + 1) * instructions, 2 * instructions};
 }
 
+/// With what a stage can share a pass. Its files then have no globals but functions and arrays.
+enum class Sharing : std::uint8_t {
+  None,
+  WithItsLike,  ///< With stages of its own structure. It has a tile of one row.
+  /// With elementwise work too, and with what uses its result: row `r` of that needs only row `r`
+  /// of each operand, which the stage, in the form `Texel`, reads by texel.
+  ByRows,
+};
+
 template <typename Value>
 struct Named {
   const char* name;
@@ -112,9 +124,7 @@ struct Stage {
   /// Uniforms. They are macros too: nothing else in the file may share a name with one.
   std::vector<Named<int>> integers = {};
   Work work = {};
-  /// Row `r` of the result needs only row `r` of each operand. The stage, in the form `Texel`,
-  /// reads them by texel. Such stages can share a pass.
-  bool readsOwnRow = false;
+  Sharing sharing = Sharing::None;
   /// It has a tile of one row, and its files have no globals but functions and arrays, so that a
   /// pass which reads its result can call it instead.
   bool isFoldable = false;

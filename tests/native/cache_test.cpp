@@ -2,7 +2,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "graph/elementwise.h"
+#include "graph/matmul.h"
 #include "graph/movement.h"
+#include "graph/reduction.h"
 #include "plan/plan_cache.h"
 #include "recording_device.h"
 #include "support.h"
@@ -102,6 +104,48 @@ TEST_CASE("a batch of a large array has the same plan wherever it starts") {
   CHECK(planAt(0, 0) == planAt(0, 13));
   CHECK(planAt(1, 0) == planAt(1, 13));
   CHECK(planAt(0, 0) != planAt(1, 0));
+}
+
+TEST_CASE("a graph that grows keeps its schedules until they cost too much") {
+  DeviceLog log;
+  RecordingDevice device(log);
+  plan::PlanCache cache(device);
+  const plan::Options options = optionsFor("apple");
+  const auto sumOf = [](int size) { return sum(iota({size}), {0}); };
+  const auto planFor = [&](int size) {
+    const Tensor x = sumOf(size);
+    return cache.planFor(Subgraph({&x.node, 1}, &Node::isLeaf), {false, true}, options);
+  };
+  bool hasKeptOne = false;
+  for (int size = 64; size < 1 << 20; size += size / 8) {
+    const plan::Plan fresh = planOf(sumOf(size), options);
+    const auto plan = planFor(size);
+    hasKeptOne = hasKeptOne || plan->steps.size() < fresh.steps.size();
+    CHECK(plan->microseconds() < 3 * fresh.microseconds());
+  }
+  CHECK(hasKeptOne);
+}
+
+TEST_CASE("passes that are alike share a shader, each with its own textures and constants") {
+  DeviceLog log;
+  RecordingDevice device(log);
+  plan::ShaderCache shaders(device);
+  Tensor y = sample({8, 8});
+  for (int layer = 0; layer < 4; ++layer) y = matmul(y, sample({8, 8})) * scalar(layer + 2);
+  const Subgraph subgraph({&y.node, 1}, &Node::isLeaf);
+  std::vector<bool> stored(subgraph.size());
+  stored.back() = true;
+  const plan::Plan plain = plan::makePlan(subgraph, stored, {});
+  const plan::Plan shared = plan::makePlan(subgraph, stored, {}, &shaders);
+  REQUIRE(shared.steps.size() == 4);
+  for (std::size_t i = 0; i < 4; ++i) {
+    const shader::Shader& expected = plain.steps[i].shader;
+    const shader::Shader& actual = shared.steps[i].shader;
+    CHECK(shared.steps[i].program == device.program(expected.source));
+    CHECK(actual.uniforms == expected.uniforms);
+    CHECK(actual.samplers == expected.samplers);
+    CHECK(actual.constants == expected.constants);
+  }
 }
 
 TEST_CASE("the plan cache drops the plans that go unused, and keeps one that is used") {

@@ -68,10 +68,14 @@ void RecordingDevice::draw(const Draw& draw) {
   CHECK(draw.program.isLinked());
   CHECK(draw.targets <= features.targets);
   for (const Storage* input : draw.inputs) {
+    if (!input) continue;
     CHECK((draw.isTrial || isReadable(*input)));
     for (const StorageRef& output : draw.outputs) CHECK(textureOf(*input) != textureOf(*output));
   }
-  for (const StorageRef& output : draw.outputs) written_.insert(output.get());
+  for (const StorageRef& output : draw.outputs) {
+    written_.insert(output.get());
+    log_->texelsDrawn += output->layout.positions() - draw.firstLine * output->width;
+  }
   ++(draw.isTrial ? log_->trials : log_->draws);
 }
 

@@ -11,7 +11,8 @@ namespace texel::test {
 struct DeviceLog {
   int links = 0;
   int trials = 0;
-  int draws = 0;  ///< Without the trials.
+  int draws = 0;        ///< Without the trials.
+  int texelsDrawn = 0;  ///< In one layer of each output.
   int uploads = 0;
   int drains = 0;
   int texturesMade = 0;

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "engine/engine.h"
 #include "graph/elementwise.h"
+#include "graph/growth.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
@@ -69,6 +70,21 @@ TEST_CASE_METHOD(Rig, "a steady frame links nothing, makes no texture and upload
   CHECK(log.links == before.links);
   CHECK(log.texturesMade == before.texturesMade);
   CHECK(log.uploads == before.uploads + 1);
+}
+
+TEST_CASE_METHOD(Rig, "a cache that grows by a token is seldom copied") {
+  constexpr int tokens = 400;
+  constexpr int texelsPerToken = 2 * 32 / 4;
+  Tensor cache = sample({2, 1, 32});
+  for (int i = 0; i < tokens; ++i) {
+    cache = concatOrGrow(std::array{cache, sample({2, 1, 32})}, 1);
+    claimNewNodes({&cache, 1}, Concat::name);
+    engine.start({&cache, 1});
+  }
+  CHECK(log.draws == tokens);
+  // Each token is written once, and moved about three times as the texture is outgrown.
+  CHECK(log.texelsDrawn < 5 * tokens * texelsPerToken);
+  CHECK(log.links <= 3);
 }
 
 TEST_CASE_METHOD(Rig, "a texture is free again after its last use") {

@@ -37,6 +37,7 @@ struct Concat {
   static constexpr auto name = "Concat";
   static constexpr int maxInputs = 8;
   int rows;
+  Flag grows = false;  ///< See `concatOrGrow`.
 };
 
 /// [outer, length, inner] to [outer, inner], by Add, Multiply, Maximum or Minimum.
