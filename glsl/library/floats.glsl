@@ -48,3 +48,10 @@ vec4 timesPowerOfTwo(vec4 x, vec4 exponent) {
   vec4 first = floor(0.5 * exponent);
   return opaque(x * powerOfTwo(first)) * powerOfTwo(exponent - first);
 }
+
+// Rounds to the 11 bits of a float16. A GPU may cut the others off as it stores one, and errors that
+// all have one sign add up from layer to layer.
+vec4 nearestFloat16(vec4 x) {
+  vec4 halfUnit = intBitsToFloat(floatBitsToInt(x) & ~0x007fffff) * (1.0 / 2048.0);
+  return intBitsToFloat(floatBitsToInt(x + halfUnit) & ~0x1fff);
+}

@@ -103,4 +103,14 @@ CompactForm findCompactForm(const Source& floats, int size) {
   return {highest - lowest <= UINT8_MAX ? Format::Grid8 : Format::Grid16, *grid};
 }
 
+bool isInRangeOfHalves(const Source& floats, int size) {
+  float largest = 0;
+  const auto fit = [&](std::span<float> piece) {
+    for (const float value : piece) largest = std::max(largest, std::abs(value));
+    return largest <= 65504;
+  };
+  // Below 2^-14 a half has fewer digits. That matters unless some values are far larger.
+  return allPieces(floats, size, fit) && largest >= 0x1p-10F;
+}
+
 }  // namespace texel

@@ -14,4 +14,7 @@ struct CompactForm {
 /// The smallest format that holds these floats: exactly, or on a grid to within their rounding.
 CompactForm findCompactForm(const Source& floats, int size);
 
+/// Whether float16 keeps the digits of these floats: none overflows, and not all are tiny.
+bool isInRangeOfHalves(const Source& floats, int size);
+
 }  // namespace texel

@@ -28,7 +28,8 @@ struct Encoding {
   const char* samplerPrefix;
   /// GLSL that makes a vec4 or an ivec4 of `fetched`. For a grid, it is the level over `levels`.
   const char* unpacked;
-  int levels = 0;  ///< The highest level of a grid; 0 for any other.
+  int levels = 0;             ///< The highest level of a grid; 0 for any other.
+  const char* rounding = "";  ///< The GLSL function that a value passes before it is stored.
 
   [[nodiscard]] constexpr bool isInteger() const { return *samplerPrefix != '\0'; }
 };
@@ -36,7 +37,7 @@ struct Encoding {
 // clang-format off
 inline constexpr Encoding encodings[] = {
   {"float32", 4, 0x8814, 0x1406, 0x1406, "",  "fetched"},                        // RGBA32F
-  {"float16", 2, 0x881A, 0x140B, 0x1406, "",  "fetched"},                        // RGBA16F
+  {"float16", 2, 0x881A, 0x140B, 0x1406, "",  "fetched", 0, "nearestFloat16"},   // RGBA16F
   {"int32",   4, 0x8D82, 0x1404, 0x1404, "i", "fetched"},                        // RGBA32I
   {"int8",    1, 0x8D8E, 0x1400, 0x1404, "i", "fetched"},                        // RGBA8I
   {"unorm8",  1, 0x8058, 0x1401, 0x1401, "",  "ivec4(fetched * 255.0 + 0.5)"},   // RGBA8

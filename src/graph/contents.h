@@ -35,6 +35,7 @@ struct Contents {
   /// Whatever a host loop has made of the elements and wants again, such as a packed matrix.
   std::shared_ptr<void> hostCache;
   std::optional<CompactForm> compact;  ///< Known once a plan has taken the elements as weights.
+  std::optional<bool> suitsHalves;     ///< Known once a plan has wanted to round them.
   std::unique_ptr<Derived> derived;
   bool isDerived = false;  ///< It is one of some other node's `derived`, and finite.
 

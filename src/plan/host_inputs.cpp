@@ -1,6 +1,6 @@
 #include "plan/host_inputs.h"
 
-#include "plan/layouts.h"
+#include "plan/formats.h"
 
 namespace texel::plan {
 
@@ -43,7 +43,9 @@ Format weightsFormatOf(Node& node, const Options& options) {
   const bool isPossible =
       encodingOf(format).levels > 0 ? options.storesGrids : options.storesHalves;
   if (isPossible && format != Format::Float32) return format;
-  return options.usesHalf ? Format::Float16 : Format::Float32;
+  if (!options.usesHalf || node.size < fewestHalves) return Format::Float32;
+  if (!node.suitsHalves) node.suitsHalves = isInRangeOfHalves(node.elements(), node.size);
+  return *node.suitsHalves ? Format::Float16 : Format::Float32;
 }
 
 }  // namespace texel::plan

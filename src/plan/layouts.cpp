@@ -26,11 +26,6 @@ Format fullFormatOf(DType dtype) {
   return dtype == DType::Float32 ? Format::Float32 : Format::Int32;
 }
 
-Format formatOf(const Definition& node, const Options& options) {
-  if (node.dtype == DType::Float32 && options.usesHalf && !node.isPartial) return Format::Float16;
-  return node.dtype == DType::Bool ? Format::Int8 : fullFormatOf(node.dtype);
-}
-
 Layout resultLayout(int size, int rowLength, int tile, Format format, const Limits& limits) {
   const std::int64_t capacity = layerCapacity(limits);
   Layout layout{size, rowLength, tile, format};

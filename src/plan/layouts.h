@@ -8,8 +8,6 @@ namespace texel::plan {
 /// The format that holds any value of a dtype.
 Format fullFormatOf(DType dtype);
 
-Format formatOf(const Definition& node, const Options& options);
-
 /// The layout of a result that is drawn `tile` rows at a time. Throws if the device has no room.
 Layout resultLayout(int size, int rowLength, int tile, Format format, const Limits& limits);
 

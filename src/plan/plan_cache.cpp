@@ -54,7 +54,8 @@ void writeKey(Key& key, const Subgraph& subgraph, const std::vector<bool>& store
       key.add({node.isHostScalar(), node.isDerived});
       key.addBytes<Layout>({&layout, 1});
     } else {
-      key.add({stored[index], node.isPartial, static_cast<int>(subgraph.inputs(index).size())});
+      key.add({stored[index], subgraph.isTarget(index), node.isPartial,
+               static_cast<int>(subgraph.inputs(index).size())});
       key.addBytes(subgraph.inputs(index));
       write(key, node.primitive, isExcerpt(subgraph, index));
       if (const int weights = hostWeightsOf(subgraph, index); weights != none) {

@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "plan/assembly.h"
 #include "plan/folding.h"
+#include "plan/formats.h"
 #include "plan/fusion.h"
 #include "plan/host_inputs.h"
 #include "plan/in_place.h"
@@ -50,6 +51,7 @@ class Planner {
         precedent_(precedent),
         choices_(chooseSchedules(subgraph, stored, options, precedent)),
         roles_(assignRoles(subgraph, stored, choices_, options)),
+        formats_(chooseFormats(subgraph, options)),
         results_(subgraph.size(), none) {}
 
   Plan run(ShaderCache* shaders) && {
@@ -252,8 +254,7 @@ class Planner {
   /// Gives a load that suits an operand which is read by rows, copying `term` if it does not.
   Load rowsOf(const Term& term, int node, const shader::Operand& operand, int size) {
     if (term.kind == Term::Kind::Load && suits(term.load, operand)) return term.load;
-    const Format format =
-        node == none ? fullFormatOf(term.dtype) : formatOf(graph_[node], options_);
+    const Format format = node == none ? fullFormatOf(term.dtype) : formats_[node];
     int slot = node == none
                    ? none
                    : findSlot({Slot::Kind::Scratch, node, {size, operand.rowLength, 1, format}});
@@ -344,8 +345,7 @@ class Planner {
     }
     part.epilogue = expressionOf(root, part.rowLength);
     if (part.tile() > 1) endInClip(part.epilogue);
-    return addPass(std::move(part), node.size, formatOf(node, options_), Slot::Kind::Result, root,
-                   anchor);
+    return addPass(std::move(part), node.size, formats_[root], Slot::Kind::Result, root, anchor);
   }
 
   const Subgraph& graph_;
@@ -354,6 +354,7 @@ class Planner {
   const Decisions* precedent_;
   const std::vector<Choice> choices_;
   const std::vector<Role> roles_;
+  const std::vector<Format> formats_;
   Scaling scaling_;           ///< Of the pass that is being planned.
   std::vector<int> results_;  ///< For each node, the slot that holds it on the device.
   std::vector<int> fused_;    ///< The nodes of the pass that is being planned.

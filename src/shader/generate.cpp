@@ -110,7 +110,7 @@ Shader generate(const Pass& pass, const Profile& profile) {
     out.line("layout(location = ", number, ") out ", type, " targets", number, "[TILE];");
     out.line(type, " result", number, " = ", type, "(0);");
     out.define("FINISH_ROW", "int row = firstRow + i; ", perRow, "targets", number, "[i] = result",
-               number, " = ", value);
+               number, " = ", encodingOf(output.format).rounding, "(", value, ")");
     // Not by FOR_TILE, since ANGLE refuses a macro that comes to more than 10,000 tokens.
     out.line("void finishPart(int firstRow, int column) { ", once,
              unrolledLoop("i", part.tile(), "FINISH_ROW"), "}");

@@ -123,17 +123,6 @@ describeOnGpu('deferred work', () => {
     tf.dispose([x, y]);
     expect(tf.memory().numBytesInGPU).toBe(before);
   });
-
-  it('stores halves under TEXEL_HALF, and sums in float32', async () => {
-    tf.env().set('TEXEL_HALF', true);
-    expect(tf.backend().floatPrecision()).toBe(16);
-    expectValues(await tf.neg(tf.tensor1d([1 + 2 ** -14, 2049.5 - 1.25])).data(), [-1, -2048]);
-    // A sum in halves would stop growing at 2048.
-    const ones = (shape) => tensorOf(shape, () => 1);
-    expectValues(await tf.matMul(ones([1, 4000]), ones([4000, 1])).data(), [4000]);
-    expectValues(await tf.mean(tf.fill([256, 2, 2], 300), [0, 2]).data(), [300, 300]);
-    expectValues(await tf.neg(tf.tensor1d([16777217, 1], 'int32')).data(), [-16777217, -1]);
-  });
 });
 
 describeOn('small tensors', 'texel', {}, () => {

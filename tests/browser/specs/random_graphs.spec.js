@@ -41,6 +41,7 @@ const WAYS = [
   ['on the host', 'texel-cpu', {}, direct],
   ['fused', 'texel', ON_GPU, direct],
   ['unfused', 'texel', {...ON_GPU, TEXEL_FUSE: false}, direct],
+  ['with halves', 'texel', {...ON_GPU, TEXEL_HALF: true}, direct],
   ['read on the way', 'texel', {TEXEL_HOST_THRESHOLD: 40}, withReads],
   ['changing sides', 'texel', {TEXEL_HOST_THRESHOLD: 1}, changingSides],
   [
