@@ -59,6 +59,8 @@ class Storage {
   /// there is no room, or it is taken, or another of the inputs lies in the same texture.
   virtual std::shared_ptr<Storage> grownTo(const Layout& longer,
                                            std::span<const Storage* const> inputs) = 0;
+  /// Storage that overwrites this one, and keeps it alive. Null if the texture does not suit it.
+  virtual std::shared_ptr<Storage> reusedFor(const Layout& other) = 0;
 
   const Layout layout;
   const int width;

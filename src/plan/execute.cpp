@@ -10,7 +10,11 @@ namespace {
 class Execution {
  public:
   Execution(const Plan& plan, const Subgraph& subgraph, Device& device)
-      : plan_(plan), graph_(subgraph), device_(device), scratch_(plan.slots.size()) {}
+      : plan_(plan),
+        graph_(subgraph),
+        device_(device),
+        scratch_(plan.slots.size()),
+        rooms_(plan.slots.size()) {}
 
   void run(const Step& step, int number, Observer* observer) {
     bind(step.shader);
@@ -64,7 +68,18 @@ class Execution {
     if (slot.grows) return device_.allocate(slot.layout, Fit::Roomy);
     if (hasSiblings) return device_.allocate(slot.layout, Fit::Exact);
     const bool lasts = node && (node->handles > 0 || graph_.isTarget(slot.node));
+    if (StorageRef storage = lasts ? nullptr : moveIntoRoom(slot)) return storage;
     return device_.allocate(slot.layout, lasts ? Fit::Close : Fit::Loose);
+  }
+
+  StorageRef moveIntoRoom(const Slot& slot) {
+    if (slot.room == none) return nullptr;
+    StorageRef& room = rooms_[slot.room];
+    if (!room) room = device_.allocate(plan_.slots[slot.room].layout, Fit::Close);
+    // A plan cannot tell whether some recipe outside it holds on to the last tenant.
+    StorageRef storage = room.use_count() == 1 ? room->reusedFor(slot.layout) : nullptr;
+    if (slot.isLastInRoom) room.reset();
+    return storage;
   }
 
   void keep(int index, StorageRef output, int step) {
@@ -109,6 +124,7 @@ class Execution {
   const Subgraph& graph_;
   Device& device_;
   std::vector<StorageRef> scratch_;  ///< By slot; uploads too are held until their last use.
+  std::vector<StorageRef> rooms_;
   std::vector<Word> uniforms_;
   std::vector<const Storage*> inputs_;
   std::vector<StorageRef> outputs_;

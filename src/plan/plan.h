@@ -59,6 +59,8 @@ struct Slot {
   Recipe recipe = {};
   bool grows = false;  ///< Its texture is to have room for more rows.
   int base = none;     ///< The slot whose rows it starts with, and whose texture it may share.
+  int room = none;     ///< The slot by whose layout its texture is chosen; see rooms.h.
+  bool isLastInRoom = false;
   int lastWrite = none;
   int lastUse = 0;
 };

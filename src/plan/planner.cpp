@@ -11,6 +11,7 @@
 #include "plan/host_inputs.h"
 #include "plan/in_place.h"
 #include "plan/layouts.h"
+#include "plan/rooms.h"
 #include "plan/scaling.h"
 #include "plan/siblings.h"
 #include "shader/fetch.h"
@@ -78,6 +79,7 @@ class Planner {
                            options_.profile, plan.decisions, precedent_ != nullptr);
     }
     assemble(plan, std::move(drafts_), kept, options_.profile, shaders);
+    assignRooms(plan, kept, options_.limits);
     return plan;
   }
 

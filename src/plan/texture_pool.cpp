@@ -29,6 +29,11 @@ int narrowestWidth(const Layout& layout, int height) {
          powerOfTwoAbove(ceilDivide(layout.positions() / layout.widthUnit(), height));
 }
 
+/// 0 if any width will do.
+int fixedWidth(const TextureRequest& request) {
+  return request.layout.mapping == Mapping::Plain ? request.layout.texelsPerRow() : request.width;
+}
+
 /// A near square wastes the least in its last line, and in the 2x2 quads that GPUs shade.
 int idealWidth(const Layout& layout, int maxSize) {
   const int side = static_cast<int>(std::sqrt(layout.positions() * 2.0));
@@ -37,16 +42,36 @@ int idealWidth(const Layout& layout, int maxSize) {
   return width;
 }
 
-/// The width at which a request fits a texture; 0 if there is none.
-int widthWithin(const TextureShape& shape, const TexturePool::Request& request, int ideal) {
-  const int narrowest = narrowestWidth(request.layout, shape.height);
-  int width = request.width > 0 ? request.width : std::max(narrowest, ideal);
-  while (request.width == 0 && width > shape.width && width > narrowest) width /= 2;
-  const bool fits = width >= narrowest && width <= shape.width && width <= 4 * ideal;
-  return fits && std::max(shape.width, shape.height) <= request.maxSize ? width : 0;
+}  // namespace
+
+TextureShape shapeFor(const TextureRequest& request) {
+  const auto& [layout, fit, maxSize, given] = request;
+  const int width = fixedWidth(request) > 0 ? fixedWidth(request) : idealWidth(layout, maxSize);
+  const int lines = ceilDivide(layout.positions(), width);
+  return {layout.format, width, fit == Fit::Roomy ? roomyHeight(lines) : lines, layout.layers};
 }
 
-}  // namespace
+int widthWithin(const TextureShape& shape, const TextureRequest& request) {
+  const Layout& layout = request.layout;
+  if (shape.format != layout.format || shape.layers < layout.layers ||
+      shape.area() < layout.positions()) {
+    return 0;
+  }
+  const TextureShape exact = shapeFor(request);
+  if (request.fit >= Fit::Exact && (shape.width != exact.width || shape.height != exact.height)) {
+    return 0;
+  }
+  if (shape.area() > std::max(exact.area() * mostAreaRatio, negligibleArea) ||
+      shape.bytes() > exact.bytes() * (request.fit == Fit::Loose ? 64 : 2)) {
+    return 0;
+  }
+  const int narrowest = narrowestWidth(layout, shape.height);
+  const bool isFixed = fixedWidth(request) > 0;
+  int width = isFixed ? exact.width : std::max(narrowest, exact.width);
+  while (!isFixed && width > shape.width && width > narrowest) width /= 2;
+  const bool fits = width >= narrowest && width <= shape.width && width <= 4 * exact.width;
+  return fits && std::max(shape.width, shape.height) <= request.maxSize ? width : 0;
+}
 
 Loan::~Loan() {
   if (const auto pool = pool_.lock(); pool && !holder_) pool->release(texture_, !isLost());
@@ -65,48 +90,43 @@ StorageRef Loan::grownTo(const Layout& longer, std::span<const Storage* const> i
     return nullptr;
   }
   hasGrown_ = true;
-  auto loan = std::make_shared<Loan>(longer, width, texture_, pool_);
+  return share(longer, width);
+}
+
+StorageRef Loan::reusedFor(const Layout& other) {
+  const int otherWidth = widthWithin(texture().shape, {other, Fit::Loose, maxSize_});
+  return otherWidth > 0 && !isLost() ? share(other, otherWidth) : nullptr;
+}
+
+StorageRef Loan::share(const Layout& other, int otherWidth) {
+  auto loan = std::make_shared<Loan>(other, otherWidth, texture_, pool_, maxSize_);
   loan->holder_ = holder_ ? holder_ : shared_from_this();
   return loan;
 }
 
-std::shared_ptr<Loan> TexturePool::acquire(Request request) {
-  const Layout& layout = request.layout;
-  if (layout.mapping == Mapping::Plain) request.width = layout.texelsPerRow();
-  const int ideal = request.width > 0 ? request.width : idealWidth(layout, request.maxSize);
-  const int lines = ceilDivide(layout.positions(), ideal);
-  const TextureShape exact{layout.format, ideal,
-                           request.fit == Fit::Roomy ? roomyHeight(lines) : lines, layout.layers};
-  const std::int64_t mostArea = std::max(exact.area() * mostAreaRatio, negligibleArea);
-  std::int64_t tooLarge = exact.bytes() * (request.fit == Fit::Loose ? 64 : 2) + 1;
+std::shared_ptr<Loan> TexturePool::acquire(const TextureRequest& request) {
   auto best = free_.end();
   for (auto texture = free_.begin(); texture != free_.end(); ++texture) {
     const TextureShape& shape = (*texture)->shape;
-    const bool isExact = shape.width == exact.width && shape.height == exact.height;
-    if (request.fit >= Fit::Exact && !isExact) continue;
-    if (shape.format == layout.format && shape.layers >= layout.layers &&
-        shape.bytes() < tooLarge && shape.area() <= mostArea &&
-        widthWithin(shape, request, ideal) > 0) {
-      best = texture;
-      tooLarge = shape.bytes();
-    }
+    const bool isSmaller = best == free_.end() || shape.bytes() < (*best)->shape.bytes();
+    if (isSmaller && widthWithin(shape, request) > 0) best = texture;
   }
+  int width = 0;
   if (best == free_.end()) {
+    TextureShape shape = shapeFor(request);
+    width = shape.width;
     // A small tensor that is a little wider each time, as a decoder's scores are, then still fits.
-    TextureShape shape = exact;
-    if (request.fit < Fit::Exact && request.width == 0 &&
-        exact.area() * exact.layers <= negligibleArea) {
-      shape.width = powerOfTwoAbove(ideal);
+    if (request.fit < Fit::Exact && fixedWidth(request) == 0 &&
+        shape.area() * shape.layers <= negligibleArea) {
+      shape.width = powerOfTwoAbove(width);
     }
-    return std::make_shared<Loan>(layout, ideal, lent_.insert(lent_.end(), create(shape)),
-                                  weak_from_this());
+    best = lent_.insert(lent_.end(), create(shape));
+  } else {
+    width = widthWithin((*best)->shape, request);
+    lent_.splice(lent_.end(), free_, best);
+    freeBytes_ -= (*best)->shape.bytes();
   }
-  const TextureShape& shape = (*best)->shape;
-  auto loan =
-      std::make_shared<Loan>(layout, widthWithin(shape, request, ideal), best, weak_from_this());
-  lent_.splice(lent_.end(), free_, best);
-  freeBytes_ -= shape.bytes();
-  return loan;
+  return std::make_shared<Loan>(request.layout, width, best, weak_from_this(), request.maxSize);
 }
 
 std::unique_ptr<Texture> TexturePool::create(const TextureShape& shape) {

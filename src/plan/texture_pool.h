@@ -18,6 +18,19 @@ struct TextureShape {
   [[nodiscard]] std::int64_t bytes() const { return area() * layers * bytesPerTexel(format); }
 };
 
+struct TextureRequest {
+  Layout layout;
+  Fit fit;
+  int maxSize;
+  int width = 0;  ///< 0 leaves it to the layout's mapping and the pool.
+};
+
+/// The smallest that serves a request.
+TextureShape shapeFor(const TextureRequest& request);
+
+/// The width at which a texture serves a request; 0 if it is too small, or too large.
+int widthWithin(const TextureShape& shape, const TextureRequest& request);
+
 /// Memory on a device. Each device has a kind of its own.
 class Texture {
  public:
@@ -35,8 +48,9 @@ using Textures = std::list<std::unique_ptr<Texture>>;
 /// Storage in a texture, which goes back to its pool with the last reference.
 class Loan final : public Storage, public std::enable_shared_from_this<Loan> {
  public:
-  Loan(const Layout& layout, int width, Textures::iterator texture, std::weak_ptr<TexturePool> pool)
-      : Storage(layout, width), texture_(texture), pool_(std::move(pool)) {}
+  Loan(const Layout& layout, int width, Textures::iterator texture, std::weak_ptr<TexturePool> pool,
+       int maxSize)
+      : Storage(layout, width), texture_(texture), pool_(std::move(pool)), maxSize_(maxSize) {}
   /// Of something that is only drawn to, and belongs to no pool.
   Loan(const Layout& layout, int width, std::unique_ptr<Texture> texture)
       : Storage(layout, width), texture_(own_.insert(own_.end(), std::move(texture))) {}
@@ -47,6 +61,7 @@ class Loan final : public Storage, public std::enable_shared_from_this<Loan> {
     return pool_.expired() || (isSpoiled && *isSpoiled);
   }
   StorageRef grownTo(const Layout& longer, std::span<const Storage* const> inputs) override;
+  StorageRef reusedFor(const Layout& other) override;
   /// It is deleted with the pool, while its own context is still the current one.
   [[nodiscard]] Texture& texture() const { return **texture_; }
   [[nodiscard]] int height() const { return ceilDivide(layout.positions(), width); }
@@ -55,10 +70,13 @@ class Loan final : public Storage, public std::enable_shared_from_this<Loan> {
   std::shared_ptr<const bool> isSpoiled;
 
  private:
+  StorageRef share(const Layout& other, int otherWidth);
+
   Textures own_;
   Textures::iterator texture_;
   std::weak_ptr<TexturePool> pool_;
-  std::shared_ptr<Loan> holder_;  ///< The loan that gives the texture back, if this has only grown.
+  int maxSize_ = 0;
+  std::shared_ptr<Loan> holder_;  ///< If this only shares a texture, the loan that gives it back.
   bool hasGrown_ = false;
 };
 
@@ -68,19 +86,12 @@ class TexturePool : public std::enable_shared_from_this<TexturePool> {
   /// Gives null if the device has no room.
   using Create = std::function<std::unique_ptr<Texture>(const TextureShape&)>;
 
-  struct Request {
-    Layout layout;
-    Fit fit;
-    int maxSize;
-    int width = 0;  ///< 0 leaves it to the layout's mapping and the pool.
-  };
-
   /// Bounds the search for a texture, and the driver's objects that tiny ones keep alive.
   static constexpr std::size_t maxFreeTextures = 512;
 
   explicit TexturePool(Create create) : create_(std::move(create)) {}
 
-  std::shared_ptr<Loan> acquire(Request request);
+  std::shared_ptr<Loan> acquire(const TextureRequest& request);
   /// Takes a texture back, and deletes it unless it is `isSound`.
   void release(Textures::iterator texture, bool isSound);
   /// Deletes the textures that have been free longest, until the rest hold at most `bytes`.

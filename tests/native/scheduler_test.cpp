@@ -87,6 +87,16 @@ TEST_CASE_METHOD(Rig, "a cache that grows by a token is seldom copied") {
   CHECK(log.links <= 3);
 }
 
+TEST_CASE_METHOD(Rig, "values that grow from layer to layer share the textures of the largest") {
+  Tensor y = sample({4096, 32});
+  for (const int width : {32, 40, 48, 56, 64, 4}) y = matmul(y, sample({y.shape[1], width}));
+  const int before = log.texturesMade;
+  read(y);
+  CHECK(log.draws == 6);
+  // The uploads, the result, and two for all that lies between.
+  CHECK(log.texturesMade - before == log.uploads + 1 + 2);
+}
+
 TEST_CASE_METHOD(Rig, "a texture is free again after its last use") {
   const auto texturesAfter = [&](int layers) {
     Tensor y = sample({64, 32});
