@@ -4,6 +4,11 @@
 
 namespace texel {
 
+[[gnu::weak]] std::string digitsOf(double number) {
+  char digits[32];
+  return {digits, digits + std::snprintf(digits, sizeof digits, "%.10g", number)};
+}
+
 void Piece::appendTo(std::string& out) const {
   if (const auto* literal = std::get_if<const char*>(&value_)) {
     out += *literal;
@@ -16,8 +21,7 @@ void Piece::appendTo(std::string& out) const {
   } else if (const auto* integer = std::get_if<std::int64_t>(&value_)) {
     out += std::to_string(*integer);
   } else if (const auto* real = std::get_if<double>(&value_)) {
-    char digits[32];
-    out.append(digits, std::snprintf(digits, sizeof digits, "%.10g", *real));
+    out += digitsOf(*real);
   } else {
     out += '[';
     for (const int item : *std::get<const std::vector<int>*>(value_)) {

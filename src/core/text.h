@@ -14,6 +14,9 @@
 
 namespace texel {
 
+/// Up to ten significant ones.
+std::string digitsOf(double number);
+
 /// One part of a message. It stands in for std::format, which would double the module's size.
 class Piece {
  public:
