@@ -41,6 +41,20 @@ bool coversInput(const Slide& slide) {
          slide.taps - slide.padding >= slide.input;
 }
 
+/// Whether the windows cut an axis into pieces, with nothing left over or read twice.
+bool cutsAxis(const Slide& slide) {
+  return slide.stride == slide.taps && slide.dilation == 1 && slide.padding == 0 &&
+         slide.output * slide.taps == slide.input;
+}
+
+/// The first layer of a vision transformer is a matmul over patches. Gathering them takes a pass,
+/// which pays where their pixels would leave lanes idle.
+Tensor multiplyPatches(const Tensor& images, const Tensor& filter, const Slide& y, const Slide& x) {
+  const Tensor lines = reshape(images, {images.extent(0), y.output, y.taps, x.output, -1});
+  const Tensor patches = reshape(moveAxis(lines, 2, 3), {images.extent(0), y.output, x.output, -1});
+  return matmul(patches, reshape(filter, {-1, filter.extent(3)}));
+}
+
 Tensor sumOfHalves(decltype(convolve) convolution, const Tensor& images, const Tensor& filter,
                    const Slide& y, const Slide& x) {
   const auto [a, b] = halvesOf(y, x);
@@ -75,8 +89,12 @@ Tensor convolve(const Tensor& images, const Tensor& filter, Slide y, Slide x) {
     input = slice(slice(input, 1, 0, y.output, y.stride), 2, 0, x.output, x.stride);
     return matmul(input, reshape(weights, {filter.extent(2), filter.extent(3)}));
   }
+  const int channels = images.extent(3);
+  if (cutsAxis(y) && cutsAxis(x) && channels % 4 != 0 && channels * x.taps % 4 == 0) {
+    return multiplyPatches(input, weights, y, x);
+  }
   input = absorbPadding(input, y, x);
-  const Convolution primitive{{images.extent(0), y, x, images.extent(3)}, filter.extent(3)};
+  const Convolution primitive{{images.extent(0), y, x, channels}, filter.extent(3)};
   return record(primitive, {input.node, weights.node}, std::move(shape), DType::Float32);
 }
 

@@ -47,6 +47,7 @@ describeOnAllPaths('convolution gradients', () => {
     {shape: [1, 9, 11, 6], taps: [3, 2], dilations: [2, 3], pad: 'same', columns: 5},
     {shape: [2, 13, 12, 2], taps: [3, 3], strides: [2, 4], dilations: [3, 2], pad: 2, columns: 2},
     {shape: [1, 5, 5, 70], taps: [3, 3], pad: 'same', columns: 6},
+    {shape: [2, 6, 12, 3], taps: [2, 4], strides: [2, 4], pad: 'valid', columns: 7},
     {shape: [1, 1, 70002, 2], taps: [1, 70000], pad: 'valid', columns: 1},
     {shape: [1, 65, 64, 70], taps: [64, 64], pad: 'valid', columns: 1},
   ];
