@@ -35,7 +35,7 @@ bool growsAgain(const Tensor& old, const Tensor& added, int axis) {
 }  // namespace
 
 Tensor concatOrGrow(std::span<const Tensor> parts, int axis) {
-  const Tensor joined = concat(parts, axis);
+  Tensor joined = concat(parts, axis);
   axis = normalizeAxis(axis, joined.rank());
   if (parts.size() != 2 || !growsAgain(parts[0], parts[1], axis)) return joined;
   const Tensor old = moveAxis(parts[0], axis, 0);

@@ -75,9 +75,9 @@ void writeFlatAccessor(Writer& out, std::string_view name, const Load& load, DTy
 }
 
 /// Writes `nameMatrix`. Gives the operand's alignment if every matrix starts at a multiple of it.
-int writeMatrixStart(Writer& out, const Operand& operand, const Load& load) {
+int writeMatrixStart(Writer& out, const Operand& operand, const Load& load,
+                     const AlignedRows& rows) {
   const int matrixRows = operand.matrixRows;
-  const AlignedRows rows = alignRows(load.view, operand.rowLength, load.layout).value();
   if (readsAsStored(load, operand.rowLength)) {
     out.define(text(operand.name, "Matrix(matrix)"), "ivec2((matrix) * ", out.uniform(matrixRows),
                ", 0)");
@@ -125,17 +125,17 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   const Layout& layout = load.layout;
   const char* name = operand.name;
   const std::string sampler = out.sampler(load, dtype, isForInnerLoop);
+  const auto rows = alignRows(load.view, operand.rowLength, layout);
+  if (!rows) fail("the rows of operand ", name, " do not align");
   const bool isAsStored = operand.matrixRows > 0 || readsAsStored(load, operand.rowLength);
   const int alignment =
-      operand.matrixRows > 0 ? writeMatrixStart(out, operand, load) : operand.alignment;
+      operand.matrixRows > 0 ? writeMatrixStart(out, operand, load, *rows) : operand.alignment;
   if (isAsStored && layout.layers <= alignment) {
     // Every start is in the first layer, which the compiler cannot tell.
     out.define(text(name, "Row(row)"), "ivec3(", sampler, "Row(row).xy, 0)");
   } else if (isAsStored) {
     out.define(text(name, "Row"), sampler, "Row");
   } else {
-    const auto rows = alignRows(load.view, operand.rowLength, layout);
-    if (!rows) fail("the rows of operand ", name, " do not align");
     out.line("ivec3 ", name, "Row(int index) {");
     writeRowStart(out, *rows);
     out.line("return ", sampler, "Row(at.x) + ivec3(at.y, 0, 0);\n}");

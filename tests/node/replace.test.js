@@ -95,11 +95,12 @@ test("stock's flags for halves, CPU forwarding, the pool and sizes take effect",
       WEBGL_FORCE_F16_TEXTURES: true,
       WEBGL_DELETE_TEXTURE_THRESHOLD: 0,
     });
-    const [{output}] = await passes(4);
+    const [x, weights] = [tf.randomNormal([8, 64]), tf.randomNormal([64, 64])];
+    const [{inputs}] = (await tf.texel.explain(() => tf.matMul(x, weights))).passes;
     tf.env().set('WEBGL_MAX_TEXTURE_SIZE', 2);
     return [
       counts,
-      output.format,
+      inputs[1].format,
       tf.memory().numBytesInGPUFree,
       await passes(1000).catch(({message}) => /limit/.test(message)),
     ];
