@@ -65,6 +65,19 @@ describeOnAllPaths('a tensor that grows', () => {
       return flat(all);
     }, EXACT));
 
+  it('can grow on the host and on the GPU by turns', async () => {
+    tf.env().set('TEXEL_HOST_THRESHOLD', 1);
+    await expectAsOnCpu(() => {
+      const all = [tf.neg(random([5, 3, 12]))];
+      for (let seed = 2; seed < 30; seed++) {
+        tf.env().set('TEXEL_HOST_START', seed % 7 < 4);
+        all.push(tf.concat([all.at(-1), tf.sign(random([5, 1, 12], {seed}))], 1));
+        if (seed % 3 > 0) tf.max(all.at(-1), seed % 3).dataSync();
+      }
+      return all;
+    }, EXACT);
+  });
+
   it('can outgrow the height of a texture', async () => {
     tf.env().set('TEXEL_MAX_TEXTURE_SIZE', 32);
     await expectAsOnCpu(() => versions([2, 26, 8], 1, 10), EXACT);
