@@ -10,8 +10,6 @@ constexpr int maxNodes = 8192;
 
 }  // namespace
 
-NodeRef workOf(const NodeRef& node) { return node->as<View>() ? node->inputs[0] : node; }
-
 bool isMostlyUnneeded(const Subgraph& subgraph) {
   std::vector<int> lostReferences(subgraph.size());
   int margin = 0;

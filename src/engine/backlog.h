@@ -47,9 +47,6 @@ class Backlog {
   bool wasTaping_ = false;
 };
 
-/// Views stay symbolic, so the work in a view is in its source.
-NodeRef workOf(const NodeRef& node);
-
 /// Whether most of a subgraph would go with its targets, which have one owner each. A function's
 /// unread result is like that; a dead branch of work that goes on is not.
 bool isMostlyUnneeded(const Subgraph& subgraph);

@@ -14,7 +14,7 @@ constexpr int longestRow = 4 * 4096;
 
 /// Whether it is all of a concat that has outlived a device's plan, or that grows already.
 bool hasGrown(const Tensor& x) {
-  const Node& node = x.node->as<View>() ? *x.node->inputs[0] : *x.node;
+  const Node& node = *workOf(x.node);
   if (node.size != x.size() || (node.isOnHost() && !node.isStandIn)) return false;
   const auto* concat = node.as<Concat>();
   return (concat && concat->grows) ||

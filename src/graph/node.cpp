@@ -52,6 +52,8 @@ const Buffer& Node::hostElements() {
   return host;
 }
 
+NodeRef workOf(const NodeRef& node) { return node->as<View>() ? node->inputs[0] : node; }
+
 Tensor leaf(Shape shape, DType dtype) {
   const int size = sizeOf(shape);
   NodeRef node(new Node);

@@ -26,6 +26,9 @@ struct Node : Definition, Contents, Usage {
   const Buffer& hostElements();
 };
 
+/// Views stay symbolic, so the work in a view is in its source.
+NodeRef workOf(const NodeRef& node);
+
 /// Adds a node to the graph, unless the result would be empty.
 Tensor record(Primitive primitive, std::vector<NodeRef> inputs, Shape shape, DType dtype);
 

@@ -57,9 +57,10 @@ class Folding {
       // A copy between layouts has no node, and is weighed each time.
       const int node = drafts_[index].nodes.empty() ? none : drafts_[index].nodes.back();
       const unsigned bit = node == none ? 0 : 1U << (passes[node]++ % 32);
-      std::optional<bool> isWanted;
-      if (areTaken && node != none) isWanted = (decisions[node].folds & bit) != 0;
-      if (readers_[index] == none || isWanted == false || !tryToFold(index, isWanted == true)) {
+      const bool hasPrecedent = areTaken && node != none;
+      const bool mayFold =
+          readers_[index] != none && (!hasPrecedent || (decisions[node].folds & bit) != 0);
+      if (!mayFold || !tryToFold(index, hasPrecedent)) {
         left.push_back(std::move(drafts_[index]));
       } else if (node != none) {
         decisions[node].folds |= bit;

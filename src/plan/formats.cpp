@@ -67,15 +67,20 @@ std::vector<bool> findActivated(const Subgraph& subgraph) {
 }  // namespace
 
 std::vector<Format> chooseFormats(const Subgraph& subgraph, const Options& options) {
-  const std::vector<bool> isSensitive = findSensitive(subgraph);
-  const std::vector<bool> isActivated = findActivated(subgraph);
   std::vector<Format> formats(subgraph.size());
   for (int index = 0; index < subgraph.size(); ++index) {
+    const DType dtype = subgraph[index].dtype;
+    formats[index] = dtype == DType::Bool ? Format::Int8 : fullFormatOf(dtype);
+  }
+  if (!options.usesHalf) return formats;
+
+  const std::vector<bool> isSensitive = findSensitive(subgraph);
+  const std::vector<bool> isActivated = findActivated(subgraph);
+  for (int index = 0; index < subgraph.size(); ++index) {
     const Node& node = subgraph[index];
-    formats[index] = node.dtype == DType::Bool ? Format::Int8 : fullFormatOf(node.dtype);
     const bool isPartial = node.isPartial && !subgraph.isReady(index);
-    if (options.usesHalf && node.dtype == DType::Float32 && node.size >= fewestHalves &&
-        isActivated[index] && !isSensitive[index] && !isPartial) {
+    if (node.dtype == DType::Float32 && node.size >= fewestHalves && isActivated[index] &&
+        !isSensitive[index] && !isPartial) {
       formats[index] = Format::Float16;
     }
   }
