@@ -61,6 +61,7 @@ Job::Job(std::span<const NodeRef> targets, bool keepsHeavy, bool (*isReady)(cons
     : subgraph_(targets, isReady), stored_(subgraph_.size()), keepsHeavy_(keepsHeavy) {
   requireComputable(subgraph_);
   for (int index = 0; index < subgraph_.size(); ++index) {
+    if (const auto& demand = subgraph_[index].demand) *demand = Demand::Wanted;
     if (subgraph_.isReady(index)) continue;
     stored_[index] = mustBeStored(subgraph_, index, keepsHeavy);
     ++size_;
@@ -130,6 +131,7 @@ void Job::makePlan(plan::PlanCache& plans, const plan::Options& options) {
 void Job::markResults(bool areStandIns) const {
   for (int index = 0; index < subgraph_.size(); ++index) subgraph_[index].wasFusedAway = true;
   if (!plan_) return;
+  plan_->watch(subgraph_);
   for (const plan::Slot& slot : plan_->slots) {
     if (slot.kind != plan::Slot::Kind::Result || subgraph_.isReady(slot.node)) continue;
     subgraph_[slot.node].rehearsed = slot.layout;
@@ -179,7 +181,8 @@ void Job::draw(Device& device, plan::Observer* observer) const {
       node.rehearsed.reset();
     }
   }
-  plan::execute(*plan_, subgraph_, device, observer);
+  plan_->watch(subgraph_);
+  plan::execute(plan_->leanFor(subgraph_), subgraph_, device, observer);
 }
 
 void Job::postpone() {
@@ -196,6 +199,7 @@ void Job::cancel() const {
     if (left.isReady(index)) continue;
     left[index].rehearsed.reset();
     left[index].isStandIn = false;
+    left[index].demand.reset();
   }
 }
 

@@ -37,7 +37,7 @@ class Job {
 
   void makePlan(plan::PlanCache& plans, const plan::Options& options);
   /// None before `makePlan`.
-  [[nodiscard]] const std::shared_ptr<const plan::Plan>& plan() const { return plan_; }
+  [[nodiscard]] const std::shared_ptr<const plan::KnownPlan>& plan() const { return plan_; }
 
   /// Copies to the host the inputs that are only on the device.
   void downloadInputs(Device& device) const;
@@ -59,7 +59,7 @@ class Job {
   std::vector<bool> stored_;
   bool keepsHeavy_;
   int size_ = 0;
-  std::shared_ptr<const plan::Plan> plan_;
+  std::shared_ptr<const plan::KnownPlan> plan_;
   std::vector<NodeRef> inputs_;  ///< Only once it is postponed.
 };
 

@@ -135,7 +135,7 @@ void GlDevice::draw(const Draw& draw) {
   } else {
     static_cast<Surface&>(output.texture()).bindAsTarget(draw.firstLayer, draw.targets, bindings_);
   }
-  const int height = output.height();
+  const int height = std::min(output.height(), draw.endLine);
   const auto rows = static_cast<int>(
       std::clamp<std::int64_t>(maxFetchesPerDraw / draw.fetches / output.width, 1, height));
   for (int top = draw.firstLine; top < height; top += rows) {

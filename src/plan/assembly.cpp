@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "plan/shader_cache.h"
+#include "shader/accessors.h"
 
 namespace texel::plan {
 namespace {
 
-Step stepOf(Draft draft, const Profile& profile, ShaderCache* shaders) {
+Step stepOf(Draft& draft, const Profile& profile, ShaderCache* shaders) {
   const shader::Work work = shader::workOf(draft.pass);
   const float fetches =
       1 + work.fetches + work.instructions * profile.fetchRate / profile.instructionRate;
@@ -23,30 +24,58 @@ Step stepOf(Draft draft, const Profile& profile, ShaderCache* shaders) {
   return step;
 }
 
+/// The way from a part's rows to those of a slot that it loads; empty if some step is not known.
+std::vector<shader::Reach> reachesOf(const shader::Part& part, int slot) {
+  std::vector<shader::Reach> reaches;
+  forEachLoad(part, [&](const shader::Term& term, const shader::Operand* operand) {
+    const shader::Load& load = term.load;
+    if (!load.folded && load.slot != slot) return;
+    const auto reach = operand ? operand->reach : shader::Reach{};
+    if (!reach || !readsAsStored(load, operand ? operand->rowLength : part.rowLength)) return;
+    std::vector rest = load.folded ? reachesOf(*load.folded, slot) : std::vector<shader::Reach>{};
+    if (load.folded && rest.empty()) return;
+    reaches = std::move(rest);
+    reaches.insert(reaches.begin(), *reach);
+  });
+  return reaches;
+}
+
 }  // namespace
 
-void assemble(Plan& plan, std::vector<Draft> drafts, const std::vector<bool>& kept,
-              const Profile& profile, ShaderCache* shaders) {
-  std::vector<Slot>& slots = plan.slots;
+void assemble(Plan& plan, std::vector<Draft> drafts, const Profile& profile, ShaderCache* shaders) {
+  int previous = none;
   for (Draft& draft : drafts) {
-    const int number = static_cast<int>(plan.steps.size());
+    const shader::Pass& pass = draft.pass;
+    const std::vector<int> read = slotsReadBy(pass);
     for (const int output : draft.outputs) {
-      Slot& slot = slots[output];
-      slot.lastWrite = number;
+      Slot& slot = plan.slots[output];
       // No draw can read the texture that it writes, so the new rows must not need the old ones.
-      if (slot.grows && std::ranges::count(slotsReadBy(draft.pass), slot.base) != 1) {
-        slot.base = none;
-      }
+      if (slot.grows && std::ranges::count(read, slot.base) != 1) slot.base = none;
     }
-    const Step& step = plan.steps.emplace_back(stepOf(std::move(draft), profile, shaders));
-    for (const shader::Binding& sampler : step.shader.samplers) {
-      slots[sampler.source].lastUse = number;
+    const bool isPlain =
+        pass.parts.size() == 1 && !pass.surround && pass.output.mapping == Mapping::Folded;
+    Step& step = plan.steps.emplace_back(stepOf(draft, profile, shaders));
+    if (isPlain && std::ranges::count(read, previous) == 1) {
+      step.reaches = reachesOf(pass.parts[0], previous);
     }
+    previous = isPlain ? step.outputs[0] : none;
   }
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    const bool isNeverWritten =
-        slots[i].kind == Slot::Kind::Result && !kept[i] && slots[i].lastWrite == none;
-    if (isNeverWritten) slots[i].kind = Slot::Kind::Unused;
+  dateSlots(plan);
+}
+
+void dateSlots(Plan& plan) {
+  for (Slot& slot : plan.slots) slot.lastWrite = none;
+  for (int number = 0; const Step& step : plan.steps) {
+    for (const int output : step.outputs) plan.slots[output].lastWrite = number;
+    for (const shader::Binding& sampler : step.shader.samplers) {
+      plan.slots[sampler.source].lastUse = number;
+    }
+    ++number;
+  }
+  for (Slot& slot : plan.slots) {
+    if (slot.kind == Slot::Kind::Result && !slot.isKept && slot.lastWrite == none) {
+      slot.kind = Slot::Kind::Unused;
+    }
   }
 }
 

@@ -6,9 +6,10 @@
 
 namespace texel::plan {
 
-/// Gives a plan its steps, and its slots their lifetimes. The slots marked in `kept` are needed
-/// after the plan. See `makePlan` for `shaders`.
-void assemble(Plan& plan, std::vector<Draft> drafts, const std::vector<bool>& kept,
-              const Profile& profile, ShaderCache* shaders);
+/// Gives a plan its steps. See `makePlan` for `shaders`.
+void assemble(Plan& plan, std::vector<Draft> drafts, const Profile& profile, ShaderCache* shaders);
+
+/// Gives each slot the numbers of the last steps that write and read it.
+void dateSlots(Plan& plan);
 
 }  // namespace texel::plan

@@ -16,6 +16,10 @@ using shader::Algorithm;
 using shader::Schedule;
 using shader::Stages;
 
+/// Winograd's passes hold eight times the image between them, and its filter is never compact. For
+/// that it has to save more than the estimates are likely to be off by.
+constexpr float winogradMargin = 1.2F;
+
 /// A primitive with its type hidden.
 struct Menu {
   shader::Schedules schedules = {Schedule{}};
@@ -180,6 +184,7 @@ class Chooser {
       if (nameOf(schedule) == tuned) fixed = static_cast<int>(options.size());
       options.push_back(rate(node, schedule, menu.build(schedule)));
       ranking.entries.push_back({nameOf(schedule), options.back().microseconds});
+      if (schedule.algorithm == Algorithm::Winograd) options.back().microseconds *= winogradMargin;
     }
     leastTimes_[node] =
         std::ranges::min(options, {}, &Selection::Option::microseconds).microseconds;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <memory>
 #include <span>
 #include <string>
@@ -67,7 +68,9 @@ struct Draw {
   int targets;
   std::int64_t fetches;  ///< About how many each fragment makes.
   bool isTrial = false;  ///< It only makes the driver compile; nothing reads its outputs.
-  int firstLine = 0;     ///< Those before it keep their contents.
+  /// Lines before the first, and from the end on, keep their contents.
+  int firstLine = 0;
+  int endLine = INT_MAX;
 };
 
 /// What a device is believed to get right. The self-test takes away what it gets wrong.

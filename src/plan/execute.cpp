@@ -7,6 +7,12 @@
 namespace texel::plan {
 namespace {
 
+/// The lines of a texture that hold those rows.
+shader::Rows linesOf(shader::Rows rows, const Storage& storage) {
+  const int rowsOnLine = storage.width / storage.layout.texelsPerRow() * storage.layout.layers;
+  return {rows.first / rowsOnLine, ceilDivide(rows.end, rowsOnLine)};
+}
+
 class Execution {
  public:
   Execution(const Plan& plan, const Subgraph& subgraph, Device& device)
@@ -18,22 +24,24 @@ class Execution {
 
   void run(const Step& step, int number, Observer* observer) {
     bind(step.shader);
-    const int firstLine = growInPlace(step);
-    if (firstLine == 0) {
+    shader::Rows lines{growInPlace(step), INT_MAX};
+    if (lines.first == 0) {
       outputs_.clear();
       for (const int slot : step.outputs) {
         outputs_.push_back(scratch_[slot] ? scratch_[slot]
                                           : outputFor(plan_.slots[slot], step.outputs.size() > 1));
       }
     }
+    if (step.rows) lines = linesOf(*step.rows, *outputs_[0]);
 
     if (observer) observer->beginStep(plan_, step, graph_);
     uniforms_[shader::targetWidthUniform] = outputs_[0]->width;
     do {
       for (int layer = 0; layer < outputs_[0]->layout.layers; layer += step.tile) {
-        uniforms_[shader::firstLayerUniform] = layer;
+        uniforms_[shader::firstLayerUniform] =
+            step.shader.uniforms[shader::firstLayerUniform] + layer;
         device_.draw({*step.program, uniforms_, inputs_, outputs_, layer, step.tile, step.fetches,
-                      false, firstLine});
+                      false, lines.first, lines.end});
       }
     } while (observer && observer->endStep());
 
@@ -54,7 +62,7 @@ class Execution {
     for (const int output : step.outputs) {
       const Slot& slot = plan_.slots[output];
       if (slot.base == none) return 0;
-      Storage& base = *graph_[plan_.slots[slot.base].node].result;
+      Storage& base = storageOf(slot.base);
       if (!outputs_.emplace_back(base.grownTo(slot.layout, inputs_))) return 0;
       bases.push_back(&base);
     }
@@ -93,7 +101,7 @@ class Execution {
     graph_[slot.node].becomeLeaf();
   }
 
-  const Storage& storageOf(int index) {
+  Storage& storageOf(int index) {
     const Slot& slot = plan_.slots[index];
     if (slot.kind == Slot::Kind::Result) return *graph_[slot.node].result;
     if (!scratch_[index]) scratch_[index] = uploaded(slot, graph_, device_);
@@ -103,7 +111,8 @@ class Execution {
   void bind(const shader::Shader& shader) {
     uniforms_ = shader.uniforms;
     inputs_.clear();
-    for (const auto [slot, uniform] : shader.samplers) {
+    for (const shader::Binding sampler : shader.samplers) {
+      const auto [slot, uniform] = sampler;
       const Storage& storage = storageOf(slot);
       const int units = storage.width / storage.layout.widthUnit();
       uniforms_[uniform] = std::countr_zero(static_cast<unsigned>(units));
@@ -111,7 +120,7 @@ class Execution {
       if (encodingOf(storage.layout.format).levels > 0) {
         const auto [nearestLevel, step, nearest] = storage.grid;
         std::ranges::copy(std::array{toWord(nearestLevel), toWord(step), toWord(nearest)},
-                          uniforms_.begin() + roundUp(uniform + 1, 4));
+                          uniforms_.begin() + gridUniform(sampler));
       }
       inputs_.push_back(&storage);
     }

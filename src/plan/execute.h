@@ -13,7 +13,7 @@ class Observer {
   virtual bool endStep() = 0;
 };
 
-/// Draws a plan. Each node becomes a leaf as soon as its step is drawn, so an error part of the way
+/// Draws a plan. Each result becomes a leaf as soon as it is drawn, so an error part of the way
 /// leaves a graph that can still be computed.
 void execute(const Plan& plan, const Subgraph& subgraph, Device& device, Observer* observer);
 

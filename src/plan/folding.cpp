@@ -27,10 +27,10 @@ std::string structureOf(const Pass& pass) {
 
 class Folding {
  public:
-  Folding(std::vector<Draft> drafts, const std::vector<bool>& kept, const Profile& profile)
+  Folding(std::vector<Draft> drafts, const std::vector<Slot>& slots, const Profile& profile)
       : drafts_(std::move(drafts)), profile_(profile), readers_(drafts_.size(), none) {
     constexpr int several = -2;
-    std::vector<int> readerOfSlot(kept.size(), none);
+    std::vector<int> readerOfSlot(slots.size(), none);
     for (int index = 0; const Draft& draft : drafts_) {
       for (const int slot : slotsReadBy(draft.pass)) {
         int& reader = readerOfSlot[slot];
@@ -44,7 +44,7 @@ class Folding {
       const shader::Stage* stage = pass.parts[0].stage;
       const bool isFoldable =
           pass.parts.size() == 1 && !pass.surround && (!stage || stage->isFoldable);
-      if (isFoldable && !kept[outputs[0]]) {
+      if (isFoldable && !slots[outputs[0]].isKept) {
         readers_[index] = std::max(readerOfSlot[outputs[0]], none);
       }
     }
@@ -122,9 +122,9 @@ class Folding {
 
 }  // namespace
 
-std::vector<Draft> foldPasses(std::vector<Draft> drafts, const std::vector<bool>& kept,
-                              const Profile& profile, Decisions& decisions, bool areTaken) {
-  return Folding(std::move(drafts), kept, profile).run(decisions, areTaken);
+std::vector<Draft> foldPasses(std::vector<Draft> drafts, Plan& plan, const Profile& profile,
+                              bool areTaken) {
+  return Folding(std::move(drafts), plan.slots, profile).run(plan.decisions, areTaken);
 }
 
 }  // namespace texel::plan

@@ -8,9 +8,9 @@
 
 namespace texel::plan {
 
-/// Folds passes wherever that costs less. One whose slot is marked in `kept` stays.
-/// `decisions` learn what was folded. If they `areTaken` already, they say what is to be.
-std::vector<Draft> foldPasses(std::vector<Draft> drafts, const std::vector<bool>& kept,
-                              const Profile& profile, Decisions& decisions, bool areTaken);
+/// Folds passes wherever that costs less. One whose slot is kept stays.
+/// The plan's decisions learn what was folded. If they `areTaken` already, they say what is to be.
+std::vector<Draft> foldPasses(std::vector<Draft> drafts, Plan& plan, const Profile& profile,
+                              bool areTaken);
 
 }  // namespace texel::plan

@@ -50,16 +50,17 @@ struct Slot {
     Result,   ///< A node's own storage, which lives as long as the node.
     Upload,   ///< Made by `recipe` from a host node or an excerpt of one, and kept with that.
     Scratch,  ///< Needed only until step `lastUse`.
-    Unused,   ///< Its pass was folded into its reader, or writes into a concat's texture.
+    Unused,   ///< Its pass was folded, cut into strips, or writes into a concat's texture.
   };
 
   Kind kind;
   int node;
   Layout layout;
   Recipe recipe = {};
-  bool grows = false;  ///< Its texture is to have room for more rows.
-  int base = none;     ///< The slot whose rows it starts with, and whose texture it may share.
-  int room = none;     ///< The slot by whose layout its texture is chosen; see rooms.h.
+  bool isKept = false;  ///< It is a result that is needed after the plan.
+  bool grows = false;   ///< Its texture is to have room for more rows.
+  int base = none;      ///< The slot whose rows it starts with, and whose texture it may share.
+  int room = none;      ///< The slot by whose layout its texture is chosen; see rooms.h.
   bool isLastInRoom = false;
   int lastWrite = none;
   int lastUse = 0;
@@ -86,6 +87,9 @@ struct Step {
   shader::Cost cost;
   std::vector<int> nodes;  ///< All that the step computes, for `explain`.
   std::shared_ptr<const Ranking> ranking;
+  /// From its own rows to those that it needs of the step before it; empty if that cannot be told.
+  std::vector<shader::Reach> reaches = {};
+  std::optional<shader::Rows> rows = {};  ///< Of its output, if it does not draw them all.
 };
 
 /// What the cost function decided for a node.

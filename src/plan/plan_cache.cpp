@@ -7,7 +7,7 @@
 namespace texel::plan {
 
 struct PlanCache::Entry {
-  Plan plan;
+  KnownPlan plan;
   Key family;              ///< Equal for subgraphs that differ only in their sizes.
   std::vector<int> sizes;  ///< Of each node.
   /// What the plan took when its decisions were last weighed against all others.
@@ -84,29 +84,29 @@ bool hasGrownALittle(int earlier, int size) { return size >= earlier && size <= 
 
 PlanCache::Entry PlanCache::makeEntry(const Subgraph& subgraph, const std::vector<bool>& stored,
                                       const Options& options) {
-  Entry entry{{}, familyOf(subgraph, options), {}};
-  for (int index = 0; index < subgraph.size(); ++index) entry.sizes.push_back(subgraph[index].size);
-  const auto latest = latest_.find<Entry>(entry.family);
-  const bool inherits = latest && std::ranges::equal(latest->sizes, entry.sizes, hasGrownALittle);
-  entry.plan =
+  Key family = familyOf(subgraph, options);
+  std::vector<int> sizes(subgraph.size());
+  for (int index = 0; index < subgraph.size(); ++index) sizes[index] = subgraph[index].size;
+  const auto latest = latest_.find<Entry>(family);
+  const bool inherits = latest && std::ranges::equal(latest->sizes, sizes, hasGrownALittle);
+  Plan plan =
       makePlan(subgraph, stored, options, &shaders_, inherits ? &latest->plan.decisions : nullptr);
-  entry.weighedMicroseconds = entry.plan.microseconds();
-  if (!inherits) return entry;
+  float weighed = plan.microseconds();
   // Each time that the work has doubled, other decisions get their chance. They need new programs,
   // so they have to save more than the estimates are likely to be off by.
-  if (entry.weighedMicroseconds < 2 * latest->weighedMicroseconds) {
-    entry.weighedMicroseconds = latest->weighedMicroseconds;
-  } else if (Plan fresh = makePlan(subgraph, stored, options, &shaders_);
-             fresh.microseconds() < entry.weighedMicroseconds * 3 / 4) {
-    entry.weighedMicroseconds = fresh.microseconds();
-    entry.plan = std::move(fresh);
+  if (inherits && weighed < 2 * latest->weighedMicroseconds) {
+    weighed = latest->weighedMicroseconds;
+  } else if (inherits) {
+    Plan fresh = makePlan(subgraph, stored, options, &shaders_);
+    if (fresh.microseconds() < weighed * 3 / 4) plan = std::move(fresh);
+    weighed = plan.microseconds();
   }
-  return entry;
+  return {{std::move(plan), options}, std::move(family), std::move(sizes), weighed};
 }
 
-std::shared_ptr<const Plan> PlanCache::planFor(const Subgraph& subgraph,
-                                               const std::vector<bool>& stored,
-                                               const Options& options) {
+std::shared_ptr<const KnownPlan> PlanCache::planFor(const Subgraph& subgraph,
+                                                    const std::vector<bool>& stored,
+                                                    const Options& options) {
   if (std::exchange(tuning_, options.tuning) != options.tuning) {
     plans_.clear();
     latest_.clear();

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "plan/known_plan.h"
 #include "plan/memo.h"
 #include "plan/shader_cache.h"
 
@@ -15,8 +16,8 @@ class PlanCache {
   explicit PlanCache(Device& device) : shaders_(device) {}
 
   /// Each step of the plan has its program, which may not have begun to link.
-  std::shared_ptr<const Plan> planFor(const Subgraph& subgraph, const std::vector<bool>& stored,
-                                      const Options& options);
+  std::shared_ptr<const KnownPlan> planFor(const Subgraph& subgraph,
+                                           const std::vector<bool>& stored, const Options& options);
 
  private:
   struct Entry;

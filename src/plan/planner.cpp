@@ -65,21 +65,20 @@ class Planner {
         results_[node] = addSlot({Slot::Kind::Result, node, *layout});
       }
     }
-    std::vector<bool> kept;
-    for (const Slot& slot : slots_) {
-      kept.push_back(slot.kind == Slot::Kind::Result &&
-                     (stored_[slot.node] || graph_.isReady(slot.node)));
+    for (Slot& slot : slots_) {
+      slot.isKept =
+          slot.kind == Slot::Kind::Result && (stored_[slot.node] || graph_.isReady(slot.node));
     }
     Plan plan{std::move(slots_), {}, precedent_ ? *precedent_ : Decisions(graph_.size())};
     for (int node = 0; node < graph_.size(); ++node) {
       plan.decisions[node].schedule = choices_[node].schedule;
     }
     if (options_.fuses) {
-      drafts_ = foldPasses(joinSiblings(std::move(drafts_), options_.limits.targets), kept,
-                           options_.profile, plan.decisions, precedent_ != nullptr);
+      drafts_ = foldPasses(joinSiblings(std::move(drafts_), options_.limits.targets), plan,
+                           options_.profile, precedent_ != nullptr);
     }
-    assemble(plan, std::move(drafts_), kept, options_.profile, shaders);
-    assignRooms(plan, kept, options_.limits);
+    assemble(plan, std::move(drafts_), options_.profile, shaders);
+    assignRooms(plan, options_.limits);
     return plan;
   }
 

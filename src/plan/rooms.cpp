@@ -18,13 +18,13 @@ struct Room {
   std::vector<Tenant> tenants;  ///< The largest first.
 };
 
-std::vector<Tenant> tenantsOf(const Plan& plan, const std::vector<bool>& kept) {
+std::vector<Tenant> tenantsOf(const Plan& plan) {
   std::vector<Tenant> tenants;
-  std::vector<bool> isDealtWith = kept;
+  std::vector<bool> isDealtWith(plan.slots.size());
   for (int number = 0; const Step& step : plan.steps) {
     const int index = step.outputs[0];
     const Slot& slot = plan.slots[index];
-    if (step.outputs.size() == 1 && !slot.grows && !isDealtWith[index]) {
+    if (step.outputs.size() == 1 && !slot.isKept && !slot.grows && !isDealtWith[index]) {
       tenants.push_back({index, number, std::max(slot.lastUse, slot.lastWrite)});
     }
     isDealtWith[index] = true;
@@ -35,9 +35,9 @@ std::vector<Tenant> tenantsOf(const Plan& plan, const std::vector<bool>& kept) {
 
 }  // namespace
 
-void assignRooms(Plan& plan, const std::vector<bool>& kept, const Limits& limits) {
+std::int64_t assignRooms(Plan& plan, const Limits& limits) {
   std::vector<Room> rooms;
-  for (std::vector<Tenant> left = tenantsOf(plan, kept); !left.empty();) {
+  for (std::vector<Tenant> left = tenantsOf(plan); !left.empty();) {
     const auto largest = std::ranges::max_element(
         left, {}, [&](const Tenant& each) { return plan.slots[each.slot].layout.bytes(); });
     const Tenant tenant = *largest;
@@ -56,10 +56,14 @@ void assignRooms(Plan& plan, const std::vector<bool>& kept, const Limits& limits
                      : rooms.emplace_back(shapeFor({slot.layout, Fit::Loose, limits.textureSize}));
     room.tenants.push_back(tenant);
     slot.room = room.tenants[0].slot;
+    slot.isLastInRoom = false;
   }
+  std::int64_t bytes = 0;
   for (const Room& room : rooms) {
     plan.slots[std::ranges::max(room.tenants, {}, &Tenant::firstStep).slot].isLastInRoom = true;
+    bytes += room.shape.bytes();
   }
+  return bytes;
 }
 
 }  // namespace texel::plan

@@ -3,13 +3,12 @@
 // room.
 #pragma once
 
-#include <vector>
-
 #include "plan/plan.h"
 
 namespace texel::plan {
 
-/// Sets `Slot::room`, for the slots that are drawn alone and not marked in `kept`.
-void assignRooms(Plan& plan, const std::vector<bool>& kept, const Limits& limits);
+/// Sets `Slot::room`, for the slots that are drawn alone and not kept. Gives the bytes of all
+/// rooms.
+std::int64_t assignRooms(Plan& plan, const Limits& limits);
 
 }  // namespace texel::plan

@@ -11,6 +11,7 @@ namespace {
 /// A tiled GPU loads and stores the whole of each target, however little of it a draw covers. So a
 /// texture is lent for a quarter of its area at the least, unless it is only a few tiles in all.
 constexpr int mostAreaRatio = 4;
+constexpr int mostWidthRatio = 4;
 constexpr std::int64_t negligibleArea = std::int64_t{64} * 64;
 
 int powerOfTwoAbove(int value) {
@@ -69,8 +70,13 @@ int widthWithin(const TextureShape& shape, const TextureRequest& request) {
   const bool isFixed = fixedWidth(request) > 0;
   int width = isFixed ? exact.width : std::max(narrowest, exact.width);
   while (!isFixed && width > shape.width && width > narrowest) width /= 2;
-  const bool fits = width >= narrowest && width <= shape.width && width <= 4 * exact.width;
+  const bool fits =
+      width >= narrowest && width <= shape.width && width <= mostWidthRatio * exact.width;
   return fits && std::max(shape.width, shape.height) <= request.maxSize ? width : 0;
+}
+
+int widestFor(const Layout& layout, int maxSize) {
+  return mostWidthRatio * idealWidth(layout, maxSize);
 }
 
 Loan::~Loan() {

@@ -31,6 +31,9 @@ TextureShape shapeFor(const TextureRequest& request);
 /// The width at which a texture serves a request; 0 if it is too small, or too large.
 int widthWithin(const TextureShape& shape, const TextureRequest& request);
 
+/// The greatest width at which any texture serves a layout. The others divide it.
+int widestFor(const Layout& layout, int maxSize);
+
 /// Memory on a device. Each device has a kind of its own.
 class Texture {
  public:

@@ -94,6 +94,8 @@ Shader generate(const Pass& pass, const Profile& profile) {
   const Layout& output = pass.output;
   Writer out;
   out.uniform({0, 0, toWord(NAN), toWord(INFINITY)});
+  const Layout& target = pass.surround ? pass.surround->layout : output;
+  const std::string lastPosition = out.uniform(target.positions() - 1);
   const auto timeOf = [&](float instructions, float length) {
     const Cost cost = costOf({0, instructions, length}, output.positions(), 0, profile);
     return cost.microseconds + cost.linkShare();
@@ -120,12 +122,11 @@ Shader generate(const Pass& pass, const Profile& profile) {
     ++number;
   }
   out.define("finish(firstRow, column)", calls);
-  const Layout& target = pass.surround ? pass.surround->layout : output;
   if (pass.surround) {
     out.define("ownTexels", out.uniform({pass.surround->firstTexel, output.texelsPerRow()}));
   }
   out.define("peelPosition", peelFor(target.positions()));
-  out.define("lastPosition", out.uniform(target.positions() - 1));
+  out.define("lastPosition", lastPosition);
   out.define("outputTexelsPerRow", out.uniform(target.texelsPerRow()));
   out.define("outputLayers", out.uniform(output.layers));
   out.line(glslFile("frame"));

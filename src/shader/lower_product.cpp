@@ -43,6 +43,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
   // A tile lies within one matrix, and within one part of its sum.
   const bool isSliced = batch > 1 || parts > 1;
   const int paddedRows = isSliced ? roundUp(rows, tile) : rows;
+  const bool keepsRows = !transposeA && parts == 1 && paddedRows == rows;
   const auto alignment = [&](int most, int matrixRows) {
     return product.batch == 1 || matrixRows % most == 0 ? most : 1;
   };
@@ -65,7 +66,8 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .alignment = transposeA ? stepRows : alignment(tile, rows),
                     .matrixRows = transposeA ? depth : 0,
                     .reads = steps * static_cast<float>(tile),
-                    .isFolded = algorithm == Algorithm::Separable},
+                    .isFolded = algorithm == Algorithm::Separable,
+                    .reach = keepsRows ? std::optional(Reach{}) : std::nullopt},
                    {.name = "b",
                     .origin = b,
                     .access = transposeB ? Access::Rows : Access::StoredRows,

@@ -115,6 +115,7 @@ Stage windowStage(std::vector<const char*> files, const Window& window, const Sc
   const float line = 30 + reading.instructions + taps * tap.instructions;
   const auto prologue = static_cast<float>(40 + 10 * schedule.tile);
   stage.operands[0].reads = lines * reading.fetches;
+  if (schedule.parts == 1) stage.operands[0].reach = {y, x.input, x.output};
   stage.work = {lines * (reading.fetches + taps * tap.fetches), prologue + lines * line,
                 prologue + line * static_cast<float>(reading.tapsInCode) / taps,
                 4 * (static_cast<float>(schedule.tile + reading.heldTexels) + tap.fetches) + 12};

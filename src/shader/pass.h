@@ -83,13 +83,19 @@ struct Binding {
 /// A program's only uniform is `ivec4 u[]`. These words of it describe the output's texture.
 inline constexpr int targetWidthUniform = 0;
 inline constexpr int firstLayerUniform = 1;
+inline constexpr int lastPositionUniform = 4;
+
+/// The word that has the number of a texture's first row, which only for a strip is not 0.
+constexpr int firstRowUniform(Binding sampler) { return sampler.uniform / 4 * 4 + 7; }
+/// The first of the words that have the bits of a texture's `Grid`, if it holds one.
+constexpr int gridUniform(Binding sampler) { return firstRowUniform(sampler) + 1; }
 
 struct Shader {
   /// Holds structure only, and no size or value, so that passes share programs.
   std::string source;
   std::vector<Word> uniforms;
   /// Sampler `n` is called `sn`. Its two words are the shift and the mask for the `widthUnit`s on a
-  /// line. If it holds a grid, the next vector has the bits of that `Grid`.
+  /// line.
   std::vector<Binding> samplers;
   std::vector<Binding> constants;
 };

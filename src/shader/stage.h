@@ -10,6 +10,7 @@
 #include "core/view.h"
 #include "shader/limits.h"
 #include "shader/profile.h"
+#include "shader/reach.h"
 #include "shader/schedule.h"
 
 namespace texel::shader {
@@ -68,7 +69,8 @@ struct Operand {
   bool isFolded = false;  ///< The pass that computes it is to be folded into this one.
   bool isFactor = false;  ///< Scaling it scales the stage's result.
   WeightForm form = WeightForm::AsItIs;
-  std::optional<View> view = {};  ///< Of an earlier stage's result, if not all of it is read.
+  std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.
+  std::optional<Reach> reach = {};  ///< None if any row of the result may need any of its rows.
 
   [[nodiscard]] bool isByRows() const {
     return access == Access::Rows || access == Access::StoredRows;

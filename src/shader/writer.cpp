@@ -59,6 +59,8 @@ std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) 
   // The mapping's own shift and mask are bound at each draw. The other pair changes nothing.
   const std::string lines = uniform({31, -1, 31, -1});
   samplers.push_back({load.slot, static_cast<int>(shader_.uniforms.size()) - (isWrapped ? 2 : 4)});
+  const int layerShift = std::countr_zero(static_cast<unsigned>(layout.layers));
+  const std::string rows = uniform({layout.texelsPerRow(), layerShift, layout.layers - 1, 0});
   append(samplers_, "uniform highp ", encoding.samplerPrefix, "sampler2DArray ", name, ";\n");
   append(samplers_, texelType(dtype), " ", name, "Unpack(", encoding.samplerPrefix,
          "vec4 fetched) { return ", encoding.unpacked, "; }\n");
@@ -69,8 +71,6 @@ std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) 
            "), ", encoding.levels, "); }\n");
     value = text("onGrid(", value, ", ", name, "Grid())");
   }
-  const int layerShift = std::countr_zero(static_cast<unsigned>(layout.layers));
-  const std::string rows = uniform({layout.texelsPerRow(), layerShift, layout.layers - 1});
   append(samplers_, "ivec3 ", name, "Row(int row) { return ", mapping, "Row(row, ", rows, ", ",
          lines, "); }\n");
   append(samplers_, encoding.samplerPrefix, "vec4 ", name,

@@ -74,7 +74,9 @@ void RecordingDevice::draw(const Draw& draw) {
   }
   for (const StorageRef& output : draw.outputs) {
     written_.insert(output.get());
-    log_->texelsDrawn += output->layout.positions() - draw.firstLine * output->width;
+    log_->texelsDrawn += std::min<std::int64_t>(output->layout.positions(),
+                                                std::int64_t{draw.endLine} * output->width) -
+                         draw.firstLine * output->width;
   }
   ++(draw.isTrial ? log_->trials : log_->draws);
 }
