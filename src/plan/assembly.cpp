@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "plan/shader_cache.h"
-#include "shader/accessors.h"
 
 namespace texel::plan {
 namespace {
@@ -30,8 +29,8 @@ std::vector<shader::Reach> reachesOf(const shader::Part& part, int slot) {
   forEachLoad(part, [&](const shader::Term& term, const shader::Operand* operand) {
     const shader::Load& load = term.load;
     if (!load.folded && load.slot != slot) return;
-    const auto reach = operand ? operand->reach : shader::Reach{};
-    if (!reach || !readsAsStored(load, operand ? operand->rowLength : part.rowLength)) return;
+    const auto reach = reachOf(part, load, operand);
+    if (!reach) return;
     std::vector rest = load.folded ? reachesOf(*load.folded, slot) : std::vector<shader::Reach>{};
     if (load.folded && rest.empty()) return;
     reaches = std::move(rest);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "plan/statistics.h"
 
 namespace texel::plan {
 namespace {
@@ -12,6 +13,8 @@ using shader::Term;
 
 /// Drivers cut a fragment's loops short after some 65,000 turns in all.
 constexpr float mostFetches = 8192;
+/// By its profile, any GPU makes this many in a twentieth of the time that a draw takes to start.
+constexpr float fewFetches = 16384;
 
 /// Equal for passes that are likely to share a program.
 std::string structureOf(const Pass& pass) {
@@ -23,6 +26,30 @@ std::string structureOf(const Pass& pass) {
     }
   }
   return structure;
+}
+
+bool isFoldable(const Pass& pass) {
+  const shader::Stage* stage = pass.parts[0].stage;
+  return pass.parts.size() == 1 && !pass.surround && (!stage || stage->isFoldable);
+}
+
+/// The pass as it is when it computes the draft's texels as it reads them. Sets `isWanted` if one
+/// of its stages counts on that.
+std::optional<Pass> withFolded(Pass reader, const Draft& draft, bool& isWanted) {
+  const auto folded = std::make_shared<const shader::Part>(draft.pass.parts[0]);
+  bool keepsRows = reader.statistics.empty() && reader.parts[0].tile() == 1;
+  for (shader::Part& part : reader.parts) {
+    forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
+      if (term.load.slot != draft.outputs[0]) return;
+      const auto reach = reachOf(part, term.load, operand);
+      keepsRows = keepsRows && reach && reach->isOwnRow();
+      term.load.folded = folded;
+      isWanted = isWanted || (operand && operand->isFolded);
+    });
+  }
+  if (draft.pass.statistics.empty()) return reader;
+  reader.statistics = draft.pass.statistics;
+  return keepsRows ? std::optional(std::move(reader)) : std::nullopt;
 }
 
 class Folding {
@@ -40,13 +67,15 @@ class Folding {
       ++index;
     }
     for (std::size_t index = 0; index < drafts_.size(); ++index) {
-      const auto& [pass, outputs, nodes, ranking] = drafts_[index];
-      const shader::Stage* stage = pass.parts[0].stage;
-      const bool isFoldable =
-          pass.parts.size() == 1 && !pass.surround && (!stage || stage->isFoldable);
-      if (isFoldable && !slots[outputs[0]].isKept) {
-        readers_[index] = std::max(readerOfSlot[outputs[0]], none);
+      const Draft& draft = drafts_[index];
+      if (!isFoldable(draft.pass) && !givesStatistics(draft)) continue;
+      int reader = none;
+      for (const int slot : draft.outputs) {
+        const int own = readerOfSlot[slot];
+        const bool differs = own != none && reader != none && own != reader;
+        reader = slots[slot].isKept || differs ? several : own == none ? reader : own;
       }
+      readers_[index] = std::max(reader, none);
     }
   }
 
@@ -94,21 +123,17 @@ class Folding {
   bool tryToFold(int index, bool hasPrecedent) {
     const Draft& draft = drafts_[index];
     Draft& reader = drafts_[readers_[index]];
-    const auto part = std::make_shared<const shader::Part>(draft.pass.parts[0]);
-    Pass folded = reader.pass;
     bool isWanted = hasPrecedent;
-    for (shader::Part& each : folded.parts) {
-      forEachLoad(each, [&](Term& term, const shader::Operand* operand) {
-        if (term.load.slot != draft.outputs[0]) return;
-        term.load.folded = part;
-        isWanted = isWanted || (operand && operand->isFolded);
-      });
-      const shader::Work work = shader::workOf(each);
-      const bool spills = work.registers > profile_.mostRegisters && !hasPrecedent;
-      if (work.fetches > mostFetches || spills) return false;
-    }
-    if (!fitsOneProgram(folded) || !(isWanted || pays(index, folded))) return false;
-    reader.pass = std::move(folded);
+    std::optional<Pass> folded;
+    if (givesStatistics(draft)) folded = withStatistics(reader.pass, draft);
+    if (!folded && isFoldable(draft.pass)) folded = withFolded(reader.pass, draft, isWanted);
+    if (!folded || !fitsOneProgram(*folded)) return false;
+    const shader::Work work = shader::workOf(*folded);
+    const float repeated = work.fetches * static_cast<float>(folded->output.positions());
+    isWanted = isWanted || (givesStatistics(draft) && repeated <= fewFetches);
+    const bool spills = work.registers > profile_.mostRegisters && !hasPrecedent;
+    if (work.fetches > mostFetches || spills || !(isWanted || pays(index, *folded))) return false;
+    reader.pass = std::move(*folded);
     reader.nodes.insert(reader.nodes.begin(), draft.nodes.begin(), draft.nodes.end());
     if (!reader.ranking) reader.ranking = draft.ranking;
     return true;

@@ -1,5 +1,6 @@
 // A pass whose result only one other reads can be folded into that one, which then computes each
 // texel as it reads it. That saves a draw and a texture, and repeats work if a texel is read twice.
+// A row's statistics, such as its mean and variance, are computed once in each fragment instead.
 #pragma once
 
 #include <vector>

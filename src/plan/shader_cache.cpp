@@ -26,11 +26,13 @@ int placeIn(std::vector<int>& names, int name) {
 class PassKey {
  public:
   PassKey(const shader::Pass& pass, const Profile& profile) {
-    [[maybe_unused]] const auto& [parts, output, surround, keptRows] = pass;
+    [[maybe_unused]] const auto& [parts, output, surround, keptRows, statistics] = pass;
     key.add(profile.name);
-    key.add({profile.busyFragments, surround ? surround->firstTexel : none});
+    key.add({profile.busyFragments, surround ? surround->firstTexel : none,
+             static_cast<int>(statistics.size())});
     key.addBytes<Layout>({&output, 1});
     if (surround) key.addBytes<Layout>({&surround->layout, 1});
+    for (const shader::Part& part : statistics) add(part);
     for (const shader::Part& part : parts) add(part);
   }
 

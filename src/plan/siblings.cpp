@@ -14,29 +14,18 @@ constexpr int maxParts = 4;
 /// Computing a value much earlier than it is needed would keep its texture for longer.
 constexpr int furthestMove = 8;
 
-bool overlap(const std::vector<int>& a, const std::vector<int>& b) {
-  return std::ranges::find_first_of(a, b) != a.end();
-}
-
-Sharing sharingOf(const Draft& draft) {
-  const shader::Stage* stage = draft.pass.parts[0].stage;
-  return stage ? stage->sharing : Sharing::ByRows;
-}
-
 bool suitEachOther(const Draft& a, const Draft& b) {
-  if (sharingOf(a) != sharingOf(b) || a.pass.output != b.pass.output ||
+  if (a.sharing() != b.sharing() || a.pass.output != b.pass.output ||
       a.pass.keptRows != b.pass.keptRows || a.pass.surround || b.pass.surround) {
     return false;
   }
-  return sharingOf(a) == Sharing::ByRows ||
+  return a.sharing() == Sharing::ByRows ||
          structureOf(*a.pass.parts[0].stage) == structureOf(*b.pass.parts[0].stage);
 }
 
 /// Whether a load from the pass's own output gives each fragment only what that fragment wrote.
 bool staysInFragment(const shader::Load& load, const shader::Operand* operand) {
-  if (!operand) return load.view.isPrefix();
-  const View alongEachRow{{{load.layout.size, 1}, {operand->rowLength, 0}}};
-  return load.layout.rowLength == 1 && load.view == alongEachRow.simplified();
+  return operand ? repeatsAlongRows(load, operand->rowLength) : load.view.isPrefix();
 }
 
 bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
@@ -54,7 +43,7 @@ bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
     if (sibling == earlier.outputs.end()) return;
     isRelated = true;
     isPossible =
-        isPossible && sharingOf(later) == Sharing::ByRows && staysInFragment(term.load, operand);
+        isPossible && later.sharing() == Sharing::ByRows && staysInFragment(term.load, operand);
     term = {operand ? Term::Kind::SiblingElement : Term::Kind::SiblingTexel, term.dtype,
             static_cast<int>(sibling - earlier.outputs.begin())};
   });
@@ -71,7 +60,7 @@ bool tryToJoin(Draft& earlier, const Draft& later, int targets) {
 
 /// Looks back as far as the last pass whose result `draft` needs.
 bool joinAnEarlierOne(std::vector<Draft>& earlier, const Draft& draft, int targets) {
-  if (sharingOf(draft) == Sharing::None) return false;
+  if (draft.sharing() == Sharing::None) return false;
   const std::vector<int> needed = slotsReadBy(draft.pass);
   for (int back = 1; back <= furthestMove && back <= std::ssize(earlier); ++back) {
     Draft& other = earlier[earlier.size() - back];

@@ -111,10 +111,12 @@ Cost costOf(const Stage& stage, const Profile& profile) {
 
 Work workOf(const Pass& pass) {
   Work work{.fetches = 0, .instructions = 0, .length = 0};
-  for (const Part& part : pass.parts) {
-    const Work own = workOf(part);
-    work.add(own, 1, 1);
-    work.registers = std::max(work.registers, own.registers);
+  for (const auto* parts : {&pass.statistics, &pass.parts}) {
+    for (const Part& part : *parts) {
+      const Work own = workOf(part);
+      work.add(own, 1, 1);
+      work.registers = std::max(work.registers, own.registers);
+    }
   }
   return work;
 }

@@ -124,6 +124,8 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
       value = text("result", term.source);
     } else if (term.kind == Term::Kind::SiblingElement) {
       value = text("result", term.source, ".xxxx");
+    } else if (term.kind == Term::Kind::Statistic) {
+      value = text("statistic", term.source, ".xxxx");
     } else if (term.kind == Term::Kind::Load) {
       std::tie(value, isSame) = writeLoad(out, term, text(site.name, "Load", index), site);
     } else if (const Chain chain = chainFrom(expression, index, uses);

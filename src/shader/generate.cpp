@@ -88,6 +88,22 @@ void writeFolded(Writer& out, const Part& part) {
   });
 }
 
+/// Writes a pass's statistics, and gives the calls that work them out.
+std::string writeStatistics(Writer& out, const Pass& pass) {
+  std::string calls;
+  for (int number = 0; const Part& part : pass.statistics) {
+    writeFolded(out, part);
+    const auto [once, perRow, value] = writePart(out, part, {pass.output.rows()}, 0);
+    const char* type = texelType(part.epilogue.back().dtype);
+    out.line(type, " statistic", number, " = ", type, "(0);");
+    out.line("void find(int row) { const int i = 0, column = 0; int firstRow = row; ", once, perRow,
+             "statistic", number, " = ", value, "; }");
+    out.endScope(text("Statistic", number));
+    append(calls, "findStatistic", number++, "(firstRow); ");
+  }
+  return calls;
+}
+
 }  // namespace
 
 Shader generate(const Pass& pass, const Profile& profile) {
@@ -103,7 +119,7 @@ Shader generate(const Pass& pass, const Profile& profile) {
   constexpr float many = 10000;
   const float lengthWorth = (timeOf(0, many) - timeOf(0, 0)) / (timeOf(many, 0) - timeOf(0, 0));
 
-  std::string calls;
+  std::string calls = writeStatistics(out, pass);
   for (int number = 0; const Part& part : pass.parts) {
     writeFolded(out, part);
     // It sets the part's render targets, and leaves its last texel in `result` for its siblings.

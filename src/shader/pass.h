@@ -33,13 +33,14 @@ struct Term {
     Load,
     SiblingTexel,    ///< What this fragment has just computed for an earlier part of the pass.
     SiblingElement,  ///< The first lane of that, in all four.
+    Statistic,       ///< One of the pass's `statistics`, in all four lanes.
     Operation,
   };
 
   Kind kind;
   DType dtype;
   /// The planner's name for a constant, whose value is bound at each draw; a literal's bits; or a
-  /// sibling's number.
+  /// sibling's or a statistic's number.
   int source = 0;
   Load load = {};
   Operator op = {};
@@ -70,6 +71,9 @@ struct Pass {
   Layout output;            ///< Of every part.
   std::optional<Surround> surround = {};
   int keptRows = 0;  ///< The first rows of a growing output, which are usually in place already.
+  /// Each gives one number for a row, such as its mean. A fragment works them out for its own row,
+  /// before the parts, whose tiles then have one row.
+  std::vector<Part> statistics = {};
 };
 
 /// A place among a program's uniforms that is filled at each draw, from a slot or a constant.

@@ -19,6 +19,10 @@ struct Reach {
   int inputWidth = 1;
   int outputWidth = 1;
 
+  [[nodiscard]] bool isOwnRow() const {
+    return std::max({y.input, y.output, inputWidth, outputWidth}) == 1;
+  }
+
   [[nodiscard]] Rows from(Rows result) const {
     const auto lineOf = [&](int row, int tap) {
       const int line = row / outputWidth;

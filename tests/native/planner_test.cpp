@@ -27,6 +27,14 @@ Tensor convolveSame(const Tensor& images, int outputChannels) {
 
 Tensor relu(const Tensor& x) { return apply(Operator::Maximum, {x, scalar(0)}); }
 
+/// The softmax and the layer norm of each row.
+std::array<Tensor, 2> normalized(const Tensor& x) {
+  const Tensor weights = apply(Operator::Exp, {x - reduce(Operator::Maximum, x, {1})});
+  const Tensor centred = x - mean(x, {1});
+  const Tensor variance = mean(apply(Operator::Square, {centred}), {1});
+  return {weights / sum(weights, {1}), centred * apply(Operator::Rsqrt, {variance})};
+}
+
 }  // namespace
 
 TEST_CASE("convolution, bias, residual and activation are one pass") {
@@ -65,15 +73,14 @@ TEST_CASE("a costly value with two users is computed once") {
 }
 
 TEST_CASE("a softmax and a layer norm are two passes, if the device has two targets") {
-  const Tensor x = sample({256, 512});
-  const Tensor weights = apply(Operator::Exp, {x - reduce(Operator::Maximum, x, {1})});
-  const Tensor centred = x - mean(x, {1});
-  const Tensor variance = mean(apply(Operator::Square, {centred}), {1});
-  for (const Tensor& y :
-       {weights / sum(weights, {1}), centred * apply(Operator::Rsqrt, {variance})}) {
+  for (const Tensor& y : normalized(sample({256, 512}))) {
     CHECK(passes(y) == 2);
     CHECK(passes(y, {.limits = {.targets = 1}}) == 3);
   }
+}
+
+TEST_CASE("a softmax and a layer norm of a few short rows are one pass") {
+  for (const Tensor& y : normalized(sample({4, 48}))) CHECK(passes(y, optionsFor("apple")) == 1);
 }
 
 TEST_CASE("a reduction does not join one whose other rows it reads") {

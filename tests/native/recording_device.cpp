@@ -27,6 +27,7 @@ RecordedTexture::RecordedTexture(const plan::TextureShape& shape, DeviceLog& log
     : Texture(shape), log_(&log) {
   ++log.texturesMade;
   ++log.texturesAlive;
+  log.largestTexture = std::max(log.largestTexture, shape.bytes());
 }
 
 RecordingDevice::RecordingDevice(DeviceLog& log)

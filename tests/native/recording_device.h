@@ -17,6 +17,7 @@ struct DeviceLog {
   int drains = 0;
   int texturesMade = 0;
   int texturesAlive = 0;
+  std::int64_t largestTexture = 0;  ///< In bytes.
 
   int drawsUntilRefusal = -1;  ///< The draw that finds this at 0 throws.
   bool readsZeros = false;     ///< Otherwise a download gives nothing, and so nothing wrong.

@@ -97,6 +97,15 @@ TEST_CASE_METHOD(Rig, "values that grow from layer to layer share the textures o
   CHECK(log.texturesMade - before == log.uploads + 1 + 2);
 }
 
+TEST_CASE_METHOD(Rig, "a large value that only the next pass reads is drawn in strips") {
+  constexpr int rows = 1 << 14;
+  const Tensor y = matmul(matmul(sample({rows, 4}), sample({4, 256})), sample({256, 16}));
+  read(y);
+  CHECK(log.links == 2);
+  CHECK(log.draws > 4);
+  CHECK(log.largestTexture <= rows * 256 * 4 / 3);
+}
+
 TEST_CASE_METHOD(Rig, "a texture is free again after its last use") {
   const auto texturesAfter = [&](int layers) {
     Tensor y = sample({64, 32});

@@ -6,6 +6,7 @@
 #include "graph/peak.h"
 #include "graph/volume.h"
 #include "graph/window_gradient.h"
+#include "shader/reach.h"
 #include "support.h"
 
 namespace texel::test {
@@ -80,6 +81,19 @@ TEST_CASE("a max pool's gradient takes two passes, with what follows it") {
   const Tensor x = sample({2, 8, 8, 4});
   const Tensor winners = poolWinners(x, slide, slide, Tie::First);
   CHECK(passes(peakInputGradient(winners, sample({2, 4, 4, 4}), slide, slide) * x) == 2);
+}
+
+TEST_CASE("a window's reach is the lines under its taps, within each image") {
+  // Images of 8 lines by 5 pixels, and 3 taps in strides of 2 from one line above.
+  const shader::Reach reach{{8, 4, 3, 2, 1, 1}, 5, 3};
+  const auto linesFor = [&](int first, int end) {
+    const shader::Rows rows = reach.from({first * 3, end * 3});
+    return std::pair{rows.first / 5, rows.end / 5};
+  };
+  CHECK(linesFor(0, 1) == std::pair{0, 2});
+  CHECK(linesFor(1, 3) == std::pair{1, 6});
+  CHECK(linesFor(3, 5) == std::pair{5, 10});
+  CHECK(linesFor(4, 5) == std::pair{8, 10});
 }
 
 }  // namespace texel::test

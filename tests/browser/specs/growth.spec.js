@@ -131,11 +131,11 @@ for (const profile of ['apple', 'mali', 'desktop', 'software']) {
 }
 
 describeOn("a decoder's layer", 'texel', {TEXEL_PROFILE: 'apple', TEXEL_HOST_THRESHOLD: 0}, () => {
-  it('takes ten passes, none of which copies a view', async () => {
+  it('takes eight passes, none of which copies a view', async () => {
     const decode = decoder(256, 4);
     for (let step = 0; step < 9; step++) decode().dataSync();
     const {passes} = await explain(decode);
-    expect(passes.length).toBeLessThanOrEqual(2 * 10);
+    expect(passes.length).toBeLessThanOrEqual(2 * 8);
     expect(passes.filter(({kernels}) => kernels.length === 0)).toEqual([]);
   });
 });
