@@ -71,6 +71,8 @@ if(EMSCRIPTEN)
   target_link_options(texel PRIVATE
     # -Oz here would take a slower libc, and sort functions by use, which costs 3 KB once gzipped.
     -O2 -sBINARYEN_EXTRA_PASSES=-Oz
+    # libc's own sin, log and the like would add 10 KB, and save 5 ns a call.
+    -sJS_MATH
     -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     --js-library=${side_module} -sALLOW_TABLE_GROWTH
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds

@@ -135,6 +135,7 @@ describeOnBoth('elementwise special values', () => {
     await expectData(tf.sigmoid([0, 30, -200]), [0.5, 1, 0]);
     await expectData(tf.tanh([0, 20, -20]), [0, 1, -1]);
     await expectData(tf.erf([0, 4, -9]), [0, 1, -1]);
+    await expectData(tf.pow([1, 1, -1], [NaN, Infinity, -Infinity]), [1, 1, 1]);
     await expectData(tf.pow([10, -3, 2, 2, 4, NaN], [3, 5, 100, -20, 0.5, 0]), [
       1000,
       -243,
