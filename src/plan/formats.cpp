@@ -7,6 +7,10 @@
 namespace texel::plan {
 namespace {
 
+/// A mebibyte. Each rounded activation adds to the error, and smaller ones add little to the peak
+/// of memory: rounding them too saved the benchmark's models 6%, and at least doubled most errors.
+constexpr int mostUnrounded = 1 << 18;
+
 bool isProduct(const Node& node) {
   return node.as<MatMul>() || node.as<Convolution>() || node.as<Depthwise>() || node.as<Spread>();
 }
@@ -79,7 +83,7 @@ std::vector<Format> chooseFormats(const Subgraph& subgraph, const Options& optio
   for (int index = 0; index < subgraph.size(); ++index) {
     const Node& node = subgraph[index];
     const bool isPartial = node.isPartial && !subgraph.isReady(index);
-    if (node.dtype == DType::Float32 && node.size >= fewestHalves && isActivated[index] &&
+    if (node.dtype == DType::Float32 && node.size > mostUnrounded && isActivated[index] &&
         !isSensitive[index] && !isPartial) {
       formats[index] = Format::Float16;
     }

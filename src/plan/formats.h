@@ -7,9 +7,6 @@
 
 namespace texel::plan {
 
-/// With fewer elements a tensor takes no memory to speak of, and each of them counts for more.
-inline constexpr int fewestHalves = 4096;
-
 /// The format in which each node would be stored. Halves are for the large values that pass from an
 /// activation to the next product. All else keeps its bits: inputs, results, statistics, the sums
 /// that residual connections carry, and what goes into or comes out of a function such as `exp`.

@@ -1,7 +1,5 @@
 #include "plan/host_inputs.h"
 
-#include "plan/formats.h"
-
 namespace texel::plan {
 
 bool isOnlyOnHost(const Subgraph& subgraph, int node) {
@@ -43,6 +41,8 @@ Format weightsFormatOf(Node& node, const Options& options) {
   const bool isPossible =
       encodingOf(format).levels > 0 ? options.storesGrids : options.storesHalves;
   if (isPossible && format != Format::Float32) return format;
+  // Fewer weights take no memory to speak of, and each of them counts for more.
+  constexpr int fewestHalves = 4096;
   if (!options.usesHalf || node.size < fewestHalves) return Format::Float32;
   if (!node.suitsHalves) node.suitsHalves = isInRangeOfHalves(node.elements(), node.size);
   return *node.suitsHalves ? Format::Float16 : Format::Float32;

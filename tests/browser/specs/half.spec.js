@@ -4,27 +4,33 @@ import {describeOn} from '../harness/backends.js';
 import {expectAsOnCpu, expectValues, generator, random, tensorOf} from '../harness/values.js';
 
 const WIDTH = 96;
+/** Enough for a little over a mebibyte. */
+const ROWS = 2752;
 const weights = (seed) => random([WIDTH, WIDTH], {seed, low: -0.2, high: 0.2});
 const identity = () => tensorOf([WIDTH, WIDTH], (i) => (i % (WIDTH + 1) === 0 ? 1 : 0));
 const FLOAT32 = {relative: 1e-5, absolute: 0};
+
+const lengthOf = (values) => Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0));
 
 function norm(x) {
   const {mean, variance} = tf.moments(x, -1, true);
   return tf.mul(tf.sub(x, mean), tf.rsqrt(tf.add(variance, 1e-5)));
 }
 
+const attention = (x) => tf.matMul(tf.softmax(tf.div(tf.matMul(x, x, false, true), WIDTH)), x);
+
 /** Layers of many kinds, whose values range far beyond a half's. */
 function randomNetwork(seed) {
   const next = generator(seed);
   const pick = (list) => list[Math.floor(next() * list.length)];
-  let y = norm(tf.mul(random([64, WIDTH], {seed}), pick([1e-2, 1, 1e6])));
+  let y = norm(tf.mul(random([ROWS, WIDTH], {seed}), pick([1e-2, 1, 1e6])));
   for (let layer = 1; layer <= 8; layer++) {
     const dense = (x) => tf.matMul(x, weights(layer));
     y = pick([
       (x) => tf.relu(dense(x)),
       (x) => tf.add(x, dense(tf.elu(dense(x)))),
       (x) => norm(tf.mul(dense(x), 1e6)),
-      (x) => tf.add(x, tf.matMul(tf.softmax(tf.div(tf.matMul(x, x, false, true), WIDTH)), x)),
+      (x) => tf.add(x, tf.reshape(attention(tf.reshape(x, [-1, 64, WIDTH])), x.shape)),
       (x) => norm(tf.log(tf.add(tf.square(tf.mul(dense(x), 1e-5)), 1e-10))),
       (x) => tf.mul(x, tf.sigmoid(tf.mean(dense(x), 0))),
     ])(y);
@@ -36,7 +42,7 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
   it('stores large weights and activations as halves, and the result as float32', async () => {
     expect(tf.backend().floatPrecision()).toBe(16);
     const {passes} = await explain(() =>
-      tf.relu(tf.matMul(tf.relu(tf.matMul(random([64, WIDTH]), weights(1))), weights(2))),
+      tf.relu(tf.matMul(tf.relu(tf.matMul(random([ROWS, WIDTH]), weights(1))), weights(2))),
     );
     const formats = ({inputs, output}) => [...inputs, output].map(({format}) => format);
     expect(passes.map(formats)).toEqual([
@@ -49,7 +55,7 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
     tf.env().set('TEXEL_FUSE', false);
     const given = [1 + 2 ** -14, 1 + 2 ** -10 - 2 ** -14, -2047.9, 2049.5, NaN, -65504];
     const rounded = [1, 1 + 2 ** -10, -2048, 2050, NaN, -65504];
-    const x = tensorOf([6 * 1024, 1], (i) => given[i % 6]);
+    const x = tensorOf([ROWS * WIDTH, 1], (i) => given[i % 6]);
     const y = tf.matMul(
       tf.prelu(x, 1),
       tensorOf([1, 1], () => 1),
@@ -65,13 +71,13 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
     expectValues(await tf.neg(tf.tensor1d([16777217, 1], 'int32')).data(), [-16777217, -1]);
   });
 
-  const large = () => random([64, WIDTH], {low: 1e5, high: 2e5});
+  const large = () => random([ROWS, WIDTH], {low: 1e5, high: 2e5});
   const KEPT = {
     'inputs that are scaled': () => tf.mul(large(), 3),
     'the sums of a product': () => tf.matMul(large(), identity()),
-    'small activations': () => tf.relu(tf.slice(large(), 0, 8)),
-    'the results of exp': () => tf.exp(tf.mul(tf.relu(random([64, WIDTH])), 20)),
-    logits: () => tf.softmax(tf.relu(tf.matMul(tf.mul(random([64, WIDTH]), 8), identity()))),
+    'small activations': () => tf.relu(tf.slice(large(), 0, ROWS - 64)),
+    'the results of exp': () => tf.exp(tf.mul(tf.relu(random([ROWS, WIDTH])), 20)),
+    logits: () => tf.softmax(tf.relu(tf.matMul(tf.mul(random([ROWS, WIDTH]), 8), identity()))),
   };
   for (const [title, compute] of Object.entries(KEPT)) {
     it(`keeps all the bits of ${title}`, () =>
@@ -93,7 +99,7 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
         tf.env().set('TEXEL_HALF', isOn);
         return tf.tidy(() => randomNetwork(seed).dataSync());
       });
-      const error = Math.hypot(...half.map((value, i) => value - full[i])) / Math.hypot(...full);
+      const error = lengthOf(half.map((value, i) => value - full[i])) / lengthOf(full);
       expect(error).withContext(`seed ${seed}`).toBeGreaterThan(1e-5);
       expect(error).withContext(`seed ${seed}`).toBeLessThan(1e-2);
     }
