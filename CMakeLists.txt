@@ -47,7 +47,7 @@ foreach(target texel_host texel_core)
 endforeach()
 
 if(EMSCRIPTEN)
-  target_compile_options(texel_host PRIVATE -O3 -fno-unroll-loops -Wno-pass-failed)
+  target_compile_options(texel_host PRIVATE -O2 -fno-unroll-loops -Wno-pass-failed)
   # All else is optimised for size, and as a whole.
   target_compile_options(texel_core PUBLIC -flto)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
@@ -70,7 +70,9 @@ if(EMSCRIPTEN)
   set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
   target_link_options(texel PRIVATE
     # -Oz here would take a slower libc, and sort functions by use, which costs 3 KB once gzipped.
-    -O2 -sBINARYEN_EXTRA_PASSES=-Oz
+    -O2
+    # Short functions that keep their repeated code resemble each other, and gzip to 1.5 KB less.
+    -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=60,--skip-pass=local-cse,-Oz
     # libc's own sin, log and the like would add 10 KB, and save 5 ns a call.
     -sJS_MATH
     -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}

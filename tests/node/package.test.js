@@ -45,12 +45,12 @@ async function buildWithVite(name, options = {}) {
   return app.resultOf(outDir, {url: `/app/${name}.html`});
 }
 
-test('gzipped, the script-tag file is at most 280 KB, and the streaming entry 270 KB', () => {
+test('gzipped, the script-tag file is at most 270 KB, and the streaming entry 260 KB', () => {
   const read = (name) => fs.readFileSync(app.at('node_modules/tfjs-backend-texel/dist', name));
   const script = gzipped(read('tf-backend-texel.min.js'));
   const {code} = esbuild.transformSync(read('streaming.js'), {format: 'esm', minify: true});
   const streaming = gzipped(code) + gzipped(read('texel.wasm'));
-  assert.ok(script <= 280_000 && streaming <= 270_000, `they are ${script} and ${streaming} bytes`);
+  assert.ok(script <= 270_000 && streaming <= 260_000, `they are ${script} and ${streaming} bytes`);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
