@@ -130,12 +130,15 @@ for (const profile of ['apple', 'mali', 'desktop', 'software']) {
   });
 }
 
-describeOn("a decoder's layer", 'texel', {TEXEL_PROFILE: 'apple', TEXEL_HOST_THRESHOLD: 0}, () => {
-  it('takes eight passes, none of which copies a view', async () => {
-    const decode = decoder(256, 4);
-    for (let step = 0; step < 9; step++) decode().dataSync();
-    const {passes} = await explain(decode);
-    expect(passes.length).toBeLessThanOrEqual(2 * 8);
-    expect(passes.filter(({kernels}) => kernels.length === 0)).toEqual([]);
+for (const [profile, most] of Object.entries({apple: 7, software: 9})) {
+  const flags = {TEXEL_PROFILE: profile, TEXEL_HOST_THRESHOLD: 0};
+  describeOn(`a decoder's layer on ${profile}`, 'texel', flags, () => {
+    it(`takes ${most} passes, none of which copies a view`, async () => {
+      const decode = decoder(256, 4);
+      for (let step = 0; step < 9; step++) decode().dataSync();
+      const {passes} = await explain(decode);
+      expect(passes.length).toBeLessThanOrEqual(2 * most);
+      expect(passes.filter(({kernels}) => kernels.length === 0)).toEqual([]);
+    });
   });
-});
+}
