@@ -73,6 +73,7 @@ if(EMSCRIPTEN)
     -O2
     # Short functions that keep their repeated code resemble each other, and gzip to 1.5 KB less.
     -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=60,--skip-pass=local-cse,-Oz
+    # No inlining at the link, with emmalloc, would save 6 KB more, but slow small ops by 13%.
     # libc's own sin, log and the like would add 10 KB, and save 5 ns a call.
     -sJS_MATH
     -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}

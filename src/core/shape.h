@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,9 @@ constexpr int ceilDivide(int dividend, int divisor) {
 }
 
 constexpr int roundUp(int value, int multiple) { return ceilDivide(value, multiple) * multiple; }
+
+/// How often a count can be halved before nothing is left: the steps of a binary search.
+constexpr int halvingsOf(int count) { return std::bit_width(static_cast<unsigned>(count)); }
 
 /// The number of elements. Refuses negative extents, and shapes past `maxElements`.
 int sizeOf(const Shape& shape);

@@ -1,14 +1,11 @@
 // The times are nanoseconds on a 2.8 GHz Xeon, in V8. The product's was timed alone, and the others
 // beside it. They are right to within a factor of about two, which is less than processors differ.
 #include <algorithm>
-#include <bit>
 
 #include "host/evaluate.h"
 
 namespace texel::host {
 namespace {
-
-int halvingsOf(int count) { return std::bit_width(static_cast<unsigned>(count)); }
 
 constexpr double perNode = 500;
 /// Between 0.043 with relaxed SIMD and 0.072 without.

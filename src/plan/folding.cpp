@@ -16,6 +16,14 @@ constexpr float mostFetches = 8192;
 /// By its profile, any GPU makes this many in a twentieth of the time that a draw takes to start.
 constexpr float fewFetches = 16384;
 
+constexpr int several = -2;
+
+/// Takes two readers together, each of which may be `none` or `several`.
+int soleReader(int one, int other) {
+  if (one == none) return other;
+  return other == none || other == one ? one : several;
+}
+
 /// Equal for passes that are likely to share a program.
 std::string structureOf(const Pass& pass) {
   std::string structure;
@@ -56,12 +64,10 @@ class Folding {
  public:
   Folding(std::vector<Draft> drafts, const std::vector<Slot>& slots, const Profile& profile)
       : drafts_(std::move(drafts)), profile_(profile), readers_(drafts_.size(), none) {
-    constexpr int several = -2;
     std::vector<int> readerOfSlot(slots.size(), none);
     for (int index = 0; const Draft& draft : drafts_) {
       for (const int slot : slotsReadBy(draft.pass)) {
-        int& reader = readerOfSlot[slot];
-        reader = reader == none || reader == index ? index : several;
+        readerOfSlot[slot] = soleReader(readerOfSlot[slot], index);
       }
       structures_.push_back(structureOf(draft.pass));
       ++index;
@@ -71,9 +77,7 @@ class Folding {
       if (!isFoldable(draft.pass) && !givesStatistics(draft)) continue;
       int reader = none;
       for (const int slot : draft.outputs) {
-        const int own = readerOfSlot[slot];
-        const bool differs = own != none && reader != none && own != reader;
-        reader = slots[slot].isKept || differs ? several : own == none ? reader : own;
+        reader = soleReader(reader, slots[slot].isKept ? several : readerOfSlot[slot]);
       }
       readers_[index] = std::max(reader, none);
     }

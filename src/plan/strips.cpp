@@ -118,7 +118,7 @@ std::optional<Plan> cutIntoStrips(const Plan& plan, const std::vector<bool>& pas
     const std::int64_t price = assignRooms(cut, limits) + draws;
     if (price >= leastPrice) continue;
     leastPrice = price;
-    best = std::move(cut);
+    if (pieces > 1) best = std::move(cut);
   }
   return best;
 }

@@ -35,7 +35,7 @@ Stages scatterSorted(const Scatter& scatter, const Slices& slices, Value value) 
                     .size = slots + 1,
                     .operands = {{"indices", indices}, {"order", order}},
                     .integers = {{"updateCount", count}},
-                    .work = loopOf(std::bit_width(static_cast<unsigned>(count)), 2, 60)});
+                    .work = loopOf(halvingsOf(count), 2, 60)});
 
   Stage last = slices.stage("scatter", slots);
   last.operands = {

@@ -113,7 +113,7 @@ Stages build(const Search& primitive, const Schedule& schedule, const Context& c
            .defines = {{"IS_BELOW", primitive.countsEqual ? "<=" : "<"},
                        {"Value", context.inputs[0].dtype == DType::Float32 ? "float" : "int"}},
            .integers = {{"axisLength", primitive.length}, {"rowValues", primitive.count}},
-           .work = loopOf(std::bit_width(static_cast<unsigned>(primitive.length)), 1, 35)}};
+           .work = loopOf(halvingsOf(primitive.length), 1, 35)}};
 }
 
 }  // namespace texel::shader

@@ -20,19 +20,18 @@ void appendMerges(Stages& stages, const TopK& problem, Origin source, int runs) 
     const int inputLength = stages.back().rowLength;
     const int runLength = std::min(2 * inputLength, problem.k);
     runs = ceilDivide(runs, 2);
-    stages.push_back(
-        {.files = {"merge"},
-         .form = Form::Texel,
-         .dtype = DType::Int32,
-         .size = problem.rows * runs * runLength,
-         .rowLength = runLength,
-         .operands = {{"x", source, Access::Texels, problem.length},
-                      {"sorted", lastOf(stages), Access::Texels, inputLength}},
-         .integers = {{"axisLength", problem.length},
-                      {"runs", runs},
-                      {"inputRuns", inputRuns},
-                      {"inputLength", inputLength}},
-         .work = loopOf(std::bit_width(static_cast<unsigned>(inputLength)) + 3, 4, 150)});
+    stages.push_back({.files = {"merge"},
+                      .form = Form::Texel,
+                      .dtype = DType::Int32,
+                      .size = problem.rows * runs * runLength,
+                      .rowLength = runLength,
+                      .operands = {{"x", source, Access::Texels, problem.length},
+                                   {"sorted", lastOf(stages), Access::Texels, inputLength}},
+                      .integers = {{"axisLength", problem.length},
+                                   {"runs", runs},
+                                   {"inputRuns", inputRuns},
+                                   {"inputLength", inputLength}},
+                      .work = loopOf(halvingsOf(inputLength) + 3, 4, 150)});
   }
 }
 

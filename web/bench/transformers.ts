@@ -13,7 +13,8 @@ const weight = (rows: number, columns: number): tf.Tensor =>
 const gelu = (y: tf.Tensor): tf.Tensor =>
   tf.mul(tf.mul(y, 0.5), tf.add(tf.erf(tf.div(y, Math.SQRT2)), 1));
 
-function norm(y: tf.Tensor): tf.Tensor {
+/** A layer norm of the last axis. */
+export function norm(y: tf.Tensor): tf.Tensor {
   const {mean, variance} = tf.moments(y, -1, true);
   return tf.mul(tf.sub(y, mean), tf.rsqrt(tf.add(variance, 1e-5)));
 }

@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {explain} from '../../../dist/index.js';
+import {norm} from '../../../web/bench/transformers.ts';
 import {describeOn} from '../harness/backends.js';
 import {expectAsOnCpu, expectValues, generator, random, tensorOf} from '../harness/values.js';
 
@@ -11,11 +12,6 @@ const identity = () => tensorOf([WIDTH, WIDTH], (i) => (i % (WIDTH + 1) === 0 ? 
 const FLOAT32 = {relative: 1e-5, absolute: 0};
 
 const lengthOf = (values) => Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0));
-
-function norm(x) {
-  const {mean, variance} = tf.moments(x, -1, true);
-  return tf.mul(tf.sub(x, mean), tf.rsqrt(tf.add(variance, 1e-5)));
-}
 
 const attention = (x) => tf.matMul(tf.softmax(tf.div(tf.matMul(x, x, false, true), WIDTH)), x);
 

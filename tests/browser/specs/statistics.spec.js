@@ -1,13 +1,9 @@
 // Reductions of a few short rows, which each fragment that needs them works out for itself.
 import * as tf from '@tensorflow/tfjs-core';
 import {explain} from '../../../dist/index.js';
+import {norm} from '../../../web/bench/transformers.ts';
 import {describeOnAllPaths, describeOnGpu} from '../harness/backends.js';
 import {expectAsOnCpu, random} from '../harness/values.js';
-
-function norm(x) {
-  const {mean, variance} = tf.moments(x, -1, true);
-  return tf.mul(tf.sub(x, mean), tf.rsqrt(tf.add(variance, 1e-5)));
-}
 
 const project = (x, seed = 2) => tf.matMul(x, random([x.shape.at(-1), 10], {seed}));
 
