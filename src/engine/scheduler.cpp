@@ -23,12 +23,20 @@ void Scheduler::setDevice(std::unique_ptr<Device> device) {
   processor_ = device ? std::make_unique<Processor>(std::move(device)) : nullptr;
 }
 
+void Scheduler::giveUp(std::string reason) {
+  setDevice(nullptr);
+  reasonForGivingUp_ = std::move(reason);
+}
+
 Processor& Scheduler::processor() const {
+  require(reasonForGivingUp_.empty(), reasonForGivingUp_);
   require(processor_ != nullptr, "the WebGL context was lost, and no other is to be had yet");
   return *processor_;
 }
 
-std::string Scheduler::failure() const { return processor_ ? processor_->test.failure() : ""; }
+std::string Scheduler::failure() const {
+  return processor_ ? processor_->test.failure() : reasonForGivingUp_;
+}
 
 Device& Scheduler::device() {
   advanceTest(true);

@@ -32,7 +32,9 @@ class Scheduler {
   void setDevice(std::unique_ptr<Device> device);
   /// Finishes the self-test first. Throws if there is no device, or it failed.
   Device& device();
-  /// Why the device has failed its self-test; empty if it has not.
+  /// Drops the device, and leaves all work to the host for good.
+  void giveUp(std::string reason);
+  /// Why the device has failed its self-test, or was given up; empty if neither.
   [[nodiscard]] std::string failure() const;
 
   /// Has the targets computed: at once, or when their programs are ready. During a rehearsal it
@@ -100,6 +102,7 @@ class Scheduler {
   bool usesDevice_;
   bool startsOnHost_ = false;
   std::unique_ptr<Processor> processor_;
+  std::string reasonForGivingUp_;
   std::vector<Job> waiting_;  ///< In order. A rehearsal's wait too, and are cancelled at its end.
   std::vector<NodeRef> uploaded_;  ///< Nodes that are to give up their host copies.
   bool isRehearsing_ = false;
