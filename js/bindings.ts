@@ -21,8 +21,8 @@ type Fallible<T = undefined> = T | Failure;
 
 /** What a `Gpu` calls in the shim. */
 export interface GpuOwner {
-  /** Saves the state of a shared context. */
-  borrow(): void;
+  /** Saves the state of a shared context, or gives the message of why it could not. */
+  borrow(): string | void;
   giveBack(): void;
   /** Asks for calls of `Gpu.advance`. */
   build(): void;
@@ -43,6 +43,9 @@ export interface DeviceFacts {
   freeBytes: number;
   programs: number;
 }
+
+/** Gets each pass before its draws, and nothing after them. Then `true` has it drawn again. */
+export type Observer = (json?: string, shader?: string) => unknown;
 
 /** See src/engine/scheduler.h for what most of these do. */
 export interface Gpu extends Deletable {
@@ -65,7 +68,7 @@ export interface Gpu extends Deletable {
   finishBuilding(): Fallible;
   beginRehearsal(): Fallible;
   endRehearsal(): Fallible<number>;
-  observe(observer: ((json?: string, shader?: string) => unknown) | undefined): Fallible<number>;
+  observe(observer: Observer | undefined): Fallible<number>;
   setTuning(picks: Array<[work: string, schedule: string]>): Fallible;
 }
 

@@ -1,4 +1,5 @@
 import {checked} from './bindings.js';
+import type {Observer} from './bindings.js';
 import {Builder} from './builder.js';
 import {createCanvas, glOf, rendererOf} from './canvas.js';
 import type {ContextSource} from './canvas.js';
@@ -8,6 +9,25 @@ import type {Flags} from './flags.js';
 import {SharedState} from './gl_state.js';
 import {wasm} from './module.js';
 
+/** The module takes no other text. */
+const toAscii = (text: string): string => text.replace(/[^\n -~]/g, '?');
+
+/**
+ * An exception that passed through the module would skip its handlers, and lose part of its stack.
+ * So a callback gives the message in place of its result, and the module fails with that.
+ */
+function guarded<Args extends unknown[], Result>(
+  callback: (...args: Args) => Result,
+): (...args: Args) => Result | string {
+  return (...args) => {
+    try {
+      return callback(...args);
+    } catch (error) {
+      return toAscii(error instanceof Error ? error.message : String(error));
+    }
+  };
+}
+
 /** A WebGL2 context and its device in the module, with the programs and textures that it has. */
 export class Context {
   private static own: Context | undefined;
@@ -16,7 +36,7 @@ export class Context {
 
   readonly builder = new Builder(this);
   readonly gpu = new (wasm().Gpu)({
-    borrow: () => this.sharedState?.borrow(),
+    borrow: guarded(() => this.sharedState?.borrow()),
     giveBack: () => this.sharedState?.giveBack(),
     build: () => this.builder.start(),
   });
@@ -97,6 +117,12 @@ export class Context {
     }
   }
 
+  /** Shows `observer` the passes from now on. See `Gpu::observe` for the result. */
+  observe(observer: Observer | undefined): number {
+    this.makeCurrent();
+    return checked(this.gpu.observe(observer && guarded(observer)));
+  }
+
   /** The length of Emscripten's tables of GL objects, which must not grow with time. */
   get objectIds(): number {
     return wasm().GL.counter;
@@ -139,7 +165,7 @@ export class Context {
     this.makeCurrent();
     if (this.generation > 0) this.sharedState?.restart(gl);
     const linksInParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-    checked(this.gpu.open(rendererOf(gl).replace(/[^ -~]/g, '?'), linksInParallel));
+    checked(this.gpu.open(toAscii(rendererOf(gl)), linksInParallel));
     // Where the host may start, the test runs in the background.
     if (!startsOnHost(readFlags())) checked(this.gpu.test());
     this.isOpen = true;

@@ -1,6 +1,5 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
 import {rendererOf} from './canvas.js';
 import {GpuBackend} from './gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
@@ -96,22 +95,22 @@ export async function explain(fn: () => unknown): Promise<Explanation> {
   let stop: () => Promise<number>;
   let place: number;
   backend.flush();
-  checked(
-    context.gpu.observe((json, shader) => {
-      if (json === undefined) return void times.push(stop());
-      const pass = {...JSON.parse(json), shader} as Pass;
-      pass.bytes = pass.inputs.reduce(
-        (sum, {bytes}) => sum + bytes,
-        pass.outputs * pass.output.bytes,
-      );
-      passes.push(pass);
-      stop = startTimer(context);
-    }),
-  );
+  context.observe((json, shader) => {
+    if (json === undefined) return void times.push(stop());
+    const pass = {...JSON.parse(json), shader} as Pass;
+    pass.bytes = pass.inputs.reduce(
+      (sum, {bytes}) => sum + bytes,
+      pass.outputs * pass.output.bytes,
+    );
+    passes.push(pass);
+    stop = startTimer(context);
+  });
   try {
     await runAndFlush(backend, fn);
   } finally {
-    place = checked(context.gpu.observe(undefined));
+    // If `fn` has thrown, nothing else awaits the timers.
+    void Promise.allSettled(times);
+    place = context.observe(undefined);
   }
   (await Promise.all(times)).forEach((ms, i) => (passes[i].ms = ms));
   return {

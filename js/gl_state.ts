@@ -65,13 +65,16 @@ function watch(
   };
 }
 
-/** Puts the context in its default state, and returns the function that undoes all changes since. */
+/**
+ * Puts the context in its default state. Before each change it adds to `undo`, whose steps, taken
+ * from the last, also undo all changes that are made later.
+ */
 function borrowState(
   gl: WebGL2RenderingContext,
   slow: SlowSettings,
   emptyVertexArray: WebGLVertexArrayObject,
-): () => void {
-  const undo: Array<() => void> = [];
+  undo: Array<() => void>,
+): void {
   /** Sets `neutral` in place of the present `value`, if they differ. */
   function change<T>(value: T, neutral: T, set: (value: T) => void): void {
     if (String(value) === String(neutral)) return;
@@ -125,13 +128,12 @@ function borrowState(
     const value = Number(slow.pixelStore.get(gl[name]));
     change<number>(value, neutral, (setting) => gl.pixelStorei(gl[name], setting));
   }
-  return () => undo.reverse().forEach((step) => step());
 }
 
 /** The state of a context that an app uses too. */
 export class SharedState {
   private borrowers = 0;
-  private restore: (() => void) | undefined;
+  private readonly undo: Array<() => void> = [];
   private slow: SlowSettings | undefined;
   private vertexArray: WebGLVertexArrayObject | undefined;
 
@@ -140,22 +142,33 @@ export class SharedState {
     private readonly onBorrow: () => void,
   ) {}
 
-  /** Each call needs its `giveBack`. They may nest. */
+  /** Each call needs its `giveBack`, unless it throws. They may nest. */
   borrow(): void {
     if (this.borrowers++ > 0) return;
     const {gl} = this;
-    this.restore = gl.isContextLost()
-      ? undefined
-      : borrowState(
-          gl,
-          (this.slow ??= new SlowSettings(gl)),
-          (this.vertexArray ??= gl.createVertexArray()),
-        );
-    this.onBorrow();
+    try {
+      if (!gl.isContextLost()) {
+        this.slow ??= new SlowSettings(gl);
+        this.vertexArray ??= gl.createVertexArray();
+        borrowState(gl, this.slow, this.vertexArray, this.undo);
+      }
+      this.onBorrow();
+    } catch (error) {
+      this.giveBack();
+      throw error;
+    }
   }
 
+  /** Never throws: the module calls it from a destructor, where that would be the module's end. */
   giveBack(): void {
-    if (--this.borrowers === 0) this.restore?.();
+    if (--this.borrowers > 0) return;
+    for (const step of this.undo.splice(0).reverse()) {
+      try {
+        step();
+      } catch (error) {
+        console.warn(`Texel may not have restored a setting of the context. ${String(error)}`);
+      }
+    }
   }
 
   /** For a context that has been restored, or takes the place of a lost one. */

@@ -103,11 +103,11 @@ async function check(gpu: GpuBackend, host: CpuBackend, test: Case): Promise<Sel
     let drawn: Promise<TypedArray>;
     gpu.prepare();
     // An observer also keeps the work on the GPU.
-    checked(gpu.context.gpu.observe(observe));
+    gpu.context.observe(observe);
     try {
       drawn = compute(gpu, test);
     } finally {
-      checked(gpu.context.gpu.observe(undefined));
+      gpu.context.observe(undefined);
     }
     error = largestError(await drawn, await compute(host, test));
   } catch (thrown) {

@@ -7,7 +7,7 @@ import {GpuBackend} from './gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
 import {TUNING_VERSION, picksOf, setPicks} from './tuning.js';
 import type {Picks, TunedChoice, Tuning} from './tuning.js';
-import {watchVariables} from './variables.js';
+import {keepingVariables} from './variables.js';
 import type {Progress} from './warm_up.js';
 
 export interface TuneOptions {
@@ -72,7 +72,7 @@ async function measure(
   deadline: number,
   wants: (work: string) => boolean = () => true,
 ): Promise<Times | undefined> {
-  const {gpu} = backend.context;
+  const {context} = backend;
   const times: Times = new Map();
   let isLate = performance.now() > deadline;
   let timing: {pass: Pass; steps: Generator<void, number>} | undefined;
@@ -80,7 +80,7 @@ async function measure(
     if (json !== undefined) {
       const pass = JSON.parse(json) as Pass;
       isLate ||= performance.now() > deadline;
-      const drain = (): void => checked(gpu.drain());
+      const drain = (): void => checked(context.gpu.drain());
       timing = !isLate && wants(pass.work) ? {pass, steps: timeRepeats(drain)} : undefined;
       return false;
     }
@@ -96,13 +96,11 @@ async function measure(
   };
   if (isLate) return undefined;
   backend.flush();
-  checked(gpu.observe(observer));
-  const restoreVariables = watchVariables(backend);
+  context.observe(observer);
   try {
-    await runAndFlush(backend, fn);
+    await keepingVariables(backend, () => runAndFlush(backend, fn));
   } finally {
-    restoreVariables();
-    checked(gpu.observe(undefined));
+    context.observe(undefined);
   }
   return isLate ? undefined : times;
 }

@@ -4,8 +4,11 @@ import type {Tensor} from '@tensorflow/tfjs-core';
 import type {GpuBackend} from './gpu_backend.js';
 import {intercept} from './intercept.js';
 
-/** Notes assignments to variables from now on. Returns the function that stops, and undoes them. */
-export function watchVariables(backend: GpuBackend): () => void {
+/** Runs `work`, and then undoes its assignments to variables. */
+export async function keepingVariables(
+  backend: GpuBackend,
+  work: () => Promise<void>,
+): Promise<void> {
   const older = new Set(Object.values(engine().registeredVariables));
   const originals = new Map<Variable, Tensor>();
   const stop = intercept(Variable.prototype, 'assign', (proceed, [value], variable) => {
@@ -15,11 +18,13 @@ export function watchVariables(backend: GpuBackend): () => void {
     if (!isLoading && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
     proceed();
   });
-  return () => {
+  try {
+    await work();
+  } finally {
     stop();
     for (const [variable, original] of originals) {
       if (!variable.isDisposed) variable.assign(original);
       original.dispose();
     }
-  };
+  }
 }

@@ -3,7 +3,7 @@ import {backend as currentBackend} from '@tensorflow/tfjs-core';
 import {checked} from './bindings.js';
 import {GpuBackend} from './gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
-import {watchVariables} from './variables.js';
+import {keepingVariables} from './variables.js';
 
 /** Gets the number of programs that are ready, and the number of all. */
 export type Progress = (done: number, total: number) => void;
@@ -14,11 +14,9 @@ async function rehearse(backend: GpuBackend, fn: () => unknown): Promise<number>
   let total: number;
   backend.flush();
   checked(context.gpu.beginRehearsal());
-  const restoreVariables = watchVariables(backend);
   try {
-    await runAndFlush(backend, fn);
+    await keepingVariables(backend, () => runAndFlush(backend, fn));
   } finally {
-    restoreVariables();
     context.makeCurrent();
     total = checked(context.gpu.endRehearsal());
   }

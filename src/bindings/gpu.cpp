@@ -10,6 +10,16 @@ namespace texel::bindings {
 
 using emscripten::val;
 
+namespace {
+
+/// A callback of the shim's gives the message of an exception in place of its result.
+val checked(val result) {
+  if (result.isString()) throw VerbatimError(result.as<std::string>());
+  return result;
+}
+
+}  // namespace
+
 Gpu::Call::Call(Gpu* gpu) : gpu_(gpu) {
   if (gpu_) ++gpu_->calls_;
 }
@@ -23,7 +33,9 @@ Gpu::Call::~Call() {
 
 Gpu::Gpu(val owner) : owner_(std::move(owner)) {
   scheduler->onDeviceUse = [this] {
-    if (isShared_ && !std::exchange(hasBorrowed_, true)) owner_.call<void>("borrow");
+    if (!isShared_ || hasBorrowed_) return;
+    checked(owner_.call<val>("borrow"));
+    hasBorrowed_ = true;
   };
   scheduler->onBuildingNeeded = [this] { owner_.call<void>("build"); };
 }
@@ -127,11 +139,11 @@ int Gpu::observe(val observer) {
 }
 
 void Gpu::beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) {
-  observer_(describeStep(plan, step, subgraph),
-            static_cast<gl::LinkedProgram&>(*step.program).source());
+  checked(observer_(describeStep(plan, step, subgraph),
+                    static_cast<gl::LinkedProgram&>(*step.program).source()));
 }
 
-bool Gpu::endStep() { return observer_().isTrue(); }
+bool Gpu::endStep() { return checked(observer_()).isTrue(); }
 
 void Gpu::setTuning(const val& picks) {
   auto tuning = std::make_shared<std::vector<plan::Pick>>();
