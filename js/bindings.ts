@@ -26,6 +26,8 @@ export interface GpuOwner {
   giveBack(): void;
   /** Asks for calls of `Gpu.advance`. */
   build(): void;
+  /** Says, once for each `Gpu.open`, that `Gpu.failure` is no longer empty. */
+  fail(): void;
 }
 
 export interface DeviceFacts {

@@ -1,16 +1,28 @@
 import {checked} from './bindings.js';
-import type {Context} from './context.js';
+import type {Gpu} from './bindings.js';
 
 /** Gets the number of programs that are still to be built. */
 type Listener = (left: number) => void;
 
-/** Gives the module's self-test and its queue of programs their turns, with a fence between each. */
+/** What a builder needs of a context. Both methods fail once that is lost. */
+export interface Site {
+  fence(): Promise<void>;
+  /** Gives the device, ready to be called; none if nothing is to be built on it. */
+  enter(): Gpu | undefined;
+}
+
+/** A refused program fails one turn, and the next goes on. This many in a row are getting nowhere. */
+const MAX_FAILED_TURNS = 8;
+
+/**
+ * Gives the module's self-test and its queue of programs their turns, with a fence between each.
+ * A builder ends with its context, as the queue does.
+ */
 export class Builder {
   private running: Promise<void> | undefined;
   private readonly listeners = new Set<Listener>();
-  private hasWarned = false;
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly site: Site) {}
 
   /** Goes on until nothing is left to do. Failures are for those who use the programs to meet. */
   start(): void {
@@ -19,7 +31,7 @@ export class Builder {
     this.running.catch(() => {});
   }
 
-  /** Resolves when nothing is left. Rejects if the context is lost, or a program is refused. */
+  /** Resolves when nothing is left. Rejects if the context is lost, or a turn has failed. */
   async finish(listener: Listener = () => {}): Promise<void> {
     this.start();
     this.listeners.add(listener);
@@ -31,33 +43,24 @@ export class Builder {
   }
 
   private async takeTurns(): Promise<void> {
-    const {context} = this;
     const errors: unknown[] = [];
     try {
-      for (let left = 0; left >= 0;) {
-        await context.fence();
-        if (!context.isInUse) return;
-        context.enter();
-        context.requireAlive();
+      for (let left = 0, failedTurns = 0; left >= 0 && failedTurns < MAX_FAILED_TURNS;) {
+        await this.site.fence();
+        const gpu = this.site.enter();
+        if (!gpu) return;
         try {
-          left = checked(context.gpu.advance());
+          left = checked(gpu.advance());
+          failedTurns = 0;
           for (const listener of this.listeners) listener(Math.max(left, 0));
         } catch (error) {
-          if (!context.isOpen) throw error;
+          failedTurns++;
           errors.push(error);
         }
       }
     } finally {
       this.running = undefined;
     }
-    this.warnOfFailure();
     if (errors.length > 0) throw errors[0];
-  }
-
-  private warnOfFailure(): void {
-    const failure = this.context.gpu.failure();
-    if (!failure || this.hasWarned || this.context.gl.isContextLost()) return;
-    this.hasWarned = true;
-    console.warn(`Texel computes on the CPU, because ${failure}`);
   }
 }

@@ -34,11 +34,14 @@ export class Context {
   private static readonly known = new WeakMap<WebGL2RenderingContext, Context>();
   private static current: Context | undefined;
 
-  readonly builder = new Builder(this);
+  /** That of the context as it was last opened, so `enter` comes first. */
+  builder!: Builder;
   readonly gpu = new (wasm().Gpu)({
     borrow: guarded(() => this.sharedState?.borrow()),
     giveBack: () => this.sharedState?.giveBack(),
     build: () => this.builder.start(),
+    // The module is still in its call, and whoever hears of this may well run ops.
+    fail: () => queueMicrotask(() => this.reportFailure()),
   });
   readonly lossListeners = new Set<() => void>();
   /** How often the context has been lost. */
@@ -48,6 +51,7 @@ export class Context {
   private flags: Flags | undefined;
   private nextFence: Promise<void> | undefined;
   private users = 0;
+  private hasWarned = false;
   /** None while only Texel uses the context. */
   private sharedState: SharedState | undefined;
 
@@ -75,8 +79,9 @@ export class Context {
     return this.gl;
   }
 
-  get isInUse(): boolean {
-    return this.users > 0;
+  /** Why the device has failed its self-test, if it has. A lost context fails any test. */
+  get testFailure(): string {
+    return this.isOpen && !this.gl.isContextLost() ? this.gpu.failure() : '';
   }
 
   /** Keeps the context open until the returned function is called. */
@@ -170,9 +175,33 @@ export class Context {
     if (!startsOnHost(readFlags())) checked(this.gpu.test());
     this.isOpen = true;
     this.flags = undefined;
+    this.builder = this.createBuilder();
     if (Context.known.has(gl)) return;
     Context.known.set(gl, this);
     gl.canvas.addEventListener('webglcontextlost', this.onLost);
+  }
+
+  private createBuilder(): Builder {
+    const {gl, generation} = this;
+    return new Builder({
+      fence: () => this.fence(),
+      enter: () => {
+        if (this.users === 0) return undefined;
+        this.enter();
+        requireAlive(gl, generation === this.generation);
+        return this.gpu;
+      },
+    });
+  }
+
+  private reportFailure(): void {
+    const failure = this.users > 0 && this.testFailure;
+    if (failure) this.warnOfHost(failure);
+  }
+
+  private warnOfHost(reason: string): void {
+    if (!this.hasWarned) console.warn(`Texel computes on the CPU, because ${reason}`);
+    this.hasWarned = true;
   }
 
   private readonly onLost = (event: Event): void => {

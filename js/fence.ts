@@ -46,7 +46,8 @@ export async function fence(gl: WebGL2RenderingContext): Promise<void> {
   const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
   gl.flush();
   try {
-    await poll(gl, () => !sync || gl.getSyncParameter(sync, gl.SYNC_STATUS) === gl.SIGNALED);
+    // A fence has no status at all if the context was lost and restored between two polls.
+    await poll(gl, () => !sync || gl.getSyncParameter(sync, gl.SYNC_STATUS) !== gl.UNSIGNALED);
   } finally {
     gl.deleteSync(sync);
   }

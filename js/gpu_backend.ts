@@ -55,7 +55,7 @@ export class GpuBackend extends EngineBackend {
     const reading = checked(this.session.read(entry.handle));
     const letGo = context.retain();
     try {
-      while (reading.isWaiting()) {
+      if (reading.isWaiting()) {
         // Whatever went wrong there, the read either recovers from it or meets it too.
         await context.builder.finish().catch(() => {});
         context.enter();

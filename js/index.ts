@@ -12,4 +12,8 @@ export {replaceWebGL} from './stock/replace.js';
 export {TexelBackend, TexelBackend as MathBackendWebGL};
 
 registerBackends(instantiateEmbedded, TexelBackend);
-registerStockFlags(() => Context.of());
+registerStockFlags(() => {
+  const context = Context.of();
+  context.enter();
+  return context;
+});

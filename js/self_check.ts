@@ -134,8 +134,8 @@ export async function selfCheck(): Promise<SelfCheckReport> {
     host = await withModule(() => new CpuBackend());
     const current = engine().registry[engine().backendName];
     gpu = new CheckedBackend(current instanceof GpuBackend ? current.context.gl : undefined);
-    report.renderer = rendererOf(gpu.context.gl);
     gpu.prepare();
+    report.renderer = rendererOf(gpu.context.gl);
     checked(gpu.context.gpu.test());
     report.device = gpu.context.gpu.describe();
     for (const test of CASES) report.results.push(await check(gpu, host, test));

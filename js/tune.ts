@@ -162,6 +162,7 @@ export async function tune(fn: () => unknown, options: TuneOptions = {}): Promis
     throw new Error(`tune: the backend is '${getBackend()}', which is not Texel on a GPU`);
   }
   const {context} = backend;
+  backend.prepare();
   const deadline = performance.now() + budgetMs;
   const earlier = picksOf(context);
   let runs = 0;

@@ -81,6 +81,7 @@ export function useTuning(json: Tuning | string): boolean {
   const backend = currentBackend();
   if (!(backend instanceof GpuBackend)) return ignore('the backend is not Texel on a GPU');
   const {context} = backend;
+  backend.prepare();
   const renderer = rendererOf(context.gl);
   if (tuning.renderer !== renderer) {
     return ignore(`it was measured on ${tuning.renderer.slice(0, 200)}, not on ${renderer}`);

@@ -40,6 +40,7 @@ export function warmUp(
   const warmedUp = lastWarmUp.then(async () => {
     if (typeof fn !== 'function') throw new Error(`warmUp: expected a function, not ${typeof fn}`);
     if (!(backend instanceof GpuBackend)) return;
+    backend.prepare();
     const {builder} = backend.context;
     // The self-test comes first, since plans depend on what it finds.
     await builder.finish();

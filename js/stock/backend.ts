@@ -132,7 +132,6 @@ export class TexelBackend extends GpuBackend {
   /** Builds the programs of what was run under ENGINE_COMPILE_ONLY, and waits for them. */
   checkCompileCompletion(): void {
     this.endCompileOnly();
-    this.context.enter();
     checked(this.context.gpu.finishBuilding());
   }
 
@@ -167,17 +166,19 @@ export class TexelBackend extends GpuBackend {
     else super.release(handle);
   }
 
-  /** Gives the number of programs to link. */
+  /** Enters the context, and gives the number of programs to link. */
   private endCompileOnly(): number {
+    this.context.enter();
     const {heldBack} = this;
     if (!heldBack) return 0;
     this.heldBack = undefined;
-    this.context.enter();
+    let total: number;
     try {
       checked(this.session.flush(0));
     } finally {
       for (const handle of heldBack) this.release(handle);
+      total = checked(this.context.gpu.endRehearsal());
     }
-    return checked(this.context.gpu.endRehearsal());
+    return total;
   }
 }

@@ -26,9 +26,19 @@ Gpu::Call::Call(Gpu* gpu) : gpu_(gpu) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a few bytes are allocated.
 Gpu::Call::~Call() {
-  if (!gpu_ || --gpu_->calls_ > 0 || !std::exchange(gpu_->hasBorrowed_, false)) return;
-  if (gpu_->device_) gpu_->device_->watch().check();
-  gpu_->owner_.call<void>("giveBack");
+  if (gpu_ && --gpu_->calls_ == 0) gpu_->endCall();
+}
+
+void Gpu::endCall() {
+  if (std::exchange(hasBorrowed_, false)) {
+    if (device_) device_->watch().check();
+    owner_.call<void>("giveBack");
+  }
+  // Any call that needs the device may be the one that finishes its self-test.
+  if (!hasToldOfFailure_ && !failure().empty()) {
+    hasToldOfFailure_ = true;
+    owner_.call<void>("fail");
+  }
 }
 
 Gpu::Gpu(val owner) : owner_(std::move(owner)) {
@@ -47,6 +57,7 @@ void Gpu::open(const std::string& renderer, bool linksInParallel) {
   auto device =
       std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel, isShared_});
   device_ = device.get();
+  hasToldOfFailure_ = false;
   scheduler->setDevice(std::move(device));
 }
 

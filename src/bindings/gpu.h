@@ -66,6 +66,7 @@ class Gpu final : plan::Observer {
   const std::shared_ptr<Scheduler> scheduler = std::make_shared<Scheduler>(true);
 
  private:
+  void endCall();
   void beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) override;
   bool endStep() override;
 
@@ -76,6 +77,7 @@ class Gpu final : plan::Observer {
   int calls_ = 0;                   ///< An observer's calls are within another.
   bool isShared_ = false;
   bool hasBorrowed_ = false;
+  bool hasToldOfFailure_ = false;
 };
 
 }  // namespace texel::bindings
