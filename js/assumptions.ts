@@ -6,6 +6,8 @@ import {intercept} from './intercept.js';
 const RANDOM =
   'draws random numbers, as dropout does, and a replay would repeat them. Pass them in as a tensor';
 const PAINTING = 'uses a 2D canvas, and a replay would not. Do that outside the function';
+const OTHER_COPY =
+  'uses an optimiser of another copy of tfjs-core, whose settings a replay cannot follow. Load only one';
 const PAINTER_METHODS = [
   'clearRect',
   'drawImage',
@@ -24,6 +26,28 @@ const settingsOf = (optimizer: Optimizer): string =>
   Object.entries(optimizer)
     .filter(([name, value]) => name !== 'iterations_' && typeof value !== 'object')
     .join();
+
+/**
+ * Calls `hear` when an optimiser of another copy of tfjs-core takes gradients. Only the engine is
+ * shared with that copy, and it is never shown the optimiser, so the stack is the only sign of one.
+ */
+function listenForOtherOptimizers(hear: () => void): Array<() => void> {
+  let ownCalls = 0;
+  return [
+    intercept(Optimizer.prototype, 'computeGradients', (proceed) => {
+      ownCalls++;
+      try {
+        return proceed();
+      } finally {
+        ownCalls--;
+      }
+    }),
+    intercept(engine(), 'gradients', (proceed) => {
+      if (ownCalls === 0 && new Error().stack?.includes('computeGradients')) hear();
+      return proceed();
+    }),
+  ];
+}
 
 export class Assumptions {
   /** What the function did that no replay can do, and the cure. */
@@ -49,6 +73,7 @@ export class Assumptions {
       listen(Optimizer.prototype, 'incrementIterations', (optimizer) =>
         this.steps.push({optimizer, settings: settingsOf(optimizer)}),
       ),
+      ...listenForOtherOptimizers(() => (this.obstacle = OTHER_COPY)),
       listen(engine(), 'runKernel', (_, [, inputs]) => {
         for (const input of Object.values(inputs as object)) {
           if (input instanceof Tensor && !(input instanceof Variable)) this.closedOver.add(input);
