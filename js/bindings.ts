@@ -53,6 +53,7 @@ export type Observer = (json?: string, shader?: string) => unknown;
 export interface Gpu extends Deletable {
   open(renderer: string, linksInParallel: boolean): Fallible;
   close(): void;
+  giveUp(reason: string): void;
   configure(flags: object): Fallible;
   share(): void;
   insist(change: 1 | -1): Fallible;

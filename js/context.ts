@@ -4,9 +4,10 @@ import {Builder} from './builder.js';
 import {createCanvas, glOf, rendererOf} from './canvas.js';
 import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
-import {deviceSettings, readFlags, startsOnHost} from './flags.js';
+import {deviceSettings, flag, readFlags, startsOnHost} from './flags.js';
 import type {Flags} from './flags.js';
 import {SharedState} from './gl_state.js';
+import {Losses} from './losses.js';
 import {wasm} from './module.js';
 
 /** The module takes no other text. */
@@ -52,6 +53,8 @@ export class Context {
   private nextFence: Promise<void> | undefined;
   private users = 0;
   private hasWarned = false;
+  private readonly losses = new Losses();
+  private hasGivenUp = false;
   /** None while only Texel uses the context. */
   private sharedState: SharedState | undefined;
 
@@ -134,6 +137,7 @@ export class Context {
   }
 
   requireAlive(): void {
+    if (this.hasGivenUp) throw new Error(`Texel: ${this.gpu.failure()}`);
     requireAlive(this.gl);
   }
 
@@ -176,6 +180,7 @@ export class Context {
     this.isOpen = true;
     this.flags = undefined;
     this.builder = this.createBuilder();
+    this.losses.noteOpening();
     if (Context.known.has(gl)) return;
     Context.known.set(gl, this);
     gl.canvas.addEventListener('webglcontextlost', this.onLost);
@@ -228,13 +233,26 @@ export class Context {
     this.generation++;
     this.makeCurrent();
     this.gpu.close();
+    const losses = this.losses.noteLoss();
+    if (losses > 0 && losses >= flag('TEXEL_MAX_CONTEXT_LOSSES')) this.giveUp(losses);
     // A listener may well run ops, so it is not called from within one.
     for (const listener of this.lossListeners) queueMicrotask(listener);
+  }
+
+  /** ANGLE answers running out of memory by losing the context, and would do so to each new one. */
+  private giveUp(losses: number): void {
+    const reason = `the WebGL context was lost ${losses} times in a row; the GPU may be out of memory`;
+    this.hasGivenUp = true;
+    this.gpu.giveUp(reason);
+    this.sharedState?.restart(this.gl);
+    this.builder = new Builder({fence: async () => {}, enter: () => undefined});
+    this.warnOfHost(reason);
   }
 
   /** While no context is to be had, only work that needs the GPU fails, and says why. */
   private recover(): void {
     this.close();
+    if (this.hasGivenUp) return;
     try {
       if (this.isOwn) this.gl = glOf(createCanvas());
       this.open();

@@ -12,6 +12,7 @@ const DEFAULTS = {
   TEXEL_BUSY_FRAGMENTS: 0,
   TEXEL_POOL_BYTES: 256 * 2 ** 20,
   TEXEL_KEEP_HOST_COPIES: true,
+  TEXEL_MAX_CONTEXT_LOSSES: 3,
 };
 
 export type Flags = typeof DEFAULTS;

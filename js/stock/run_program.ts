@@ -89,6 +89,7 @@ export function runProgram(
   }
 
   backend.prepare();
+  backend.context.requireAlive();
   const limit = backend.context.gpu.maxTextureSize();
   const layouts = inputs.map(({shape}) => layoutOf(shape, Boolean(program.packedInputs), limit));
   const output = layoutOf(outputShape, Boolean(program.packedOutput), limit);

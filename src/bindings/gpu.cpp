@@ -66,6 +66,11 @@ void Gpu::close() {
   scheduler->setDevice(nullptr);
 }
 
+void Gpu::giveUp(const std::string& reason) {
+  device_ = nullptr;
+  scheduler->giveUp(reason);
+}
+
 void Gpu::configure(const val& settings) {
   const auto number = [&](const char* flag) { return settings[flag].as<double>(); };
   const auto isOn = [&](const char* flag) { return number(flag) != 0; };
@@ -138,9 +143,12 @@ void Gpu::test() { scheduler->device(); }
 std::string Gpu::failure() { return scheduler->failure(); }
 bool Gpu::isStarting() { return scheduler->isStarting(); }
 int Gpu::advance() { return scheduler->advance(); }
-void Gpu::finishBuilding() { scheduler->finishBuilding(); }
 void Gpu::beginRehearsal() { scheduler->beginRehearsal(); }
 int Gpu::endRehearsal() { return scheduler->endRehearsal(); }
+
+void Gpu::finishBuilding() {
+  if (failure().empty()) scheduler->finishBuilding();
+}
 
 int Gpu::observe(val observer) {
   scheduler->drawWaiting();
@@ -169,6 +177,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .constructor<val>()
       .function("open", guarded<&Gpu::open>)
       .function("close", &Gpu::close)
+      .function("giveUp", &Gpu::giveUp)
       .function("configure", guarded<&Gpu::configure>)
       .function("share", &Gpu::share)
       .function("insist", guarded<&Gpu::insist>)

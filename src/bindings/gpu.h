@@ -36,6 +36,7 @@ class Gpu final : plan::Observer {
 
   void open(const std::string& renderer, bool linksInParallel);
   void close();
+  void giveUp(const std::string& reason);
   void configure(const emscripten::val& settings);
   void share();
   void insist(int change);

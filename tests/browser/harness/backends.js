@@ -6,8 +6,12 @@ import '@tensorflow/tfjs-core/dist/register_all_gradients';
 import '../../../dist/index.js';
 import {DEVICES} from './devices.js';
 
-/** Hardware's plans, whatever the renderer. */
-const DEFAULT_FLAGS = {TEXEL_PROFILE: 'desktop', TEXEL_HOST_START: false};
+/** Hardware's plans, whatever the renderer, on a context that specs may lose as often as they like. */
+const DEFAULT_FLAGS = {
+  TEXEL_PROFILE: 'desktop',
+  TEXEL_HOST_START: false,
+  TEXEL_MAX_CONTEXT_LOSSES: Infinity,
+};
 
 let baseFlags = {};
 
