@@ -26,6 +26,8 @@ export function capture<Args extends unknown[], Result>(
   const traces = new Map<string, Trace<Result>>();
   /** The recordings in whose place `fn` is simply called. */
   const unreplayable = new WeakSet<Trace<Result>>();
+  /** The recordings that have the only copy of a tensor that `fn` uses. */
+  const soleKeepers = new WeakSet<Trace<Result>>();
   let hasWarned = false;
   let recordedOn = '';
   let isDisposed = false;
@@ -57,18 +59,33 @@ export function capture<Args extends unknown[], Result>(
       if (!/disposed/.test(String(error))) throw error;
       // The tensor was not replaced, and the recording still has its values.
       known.assumptions.forgetDisposed();
+      soleKeepers.add(known);
       return known;
+    }
+  }
+
+  const call = (args: Args): Result => tidy(() => fn(...args) as TensorContainer) as Result;
+
+  /** On another backend, as when stock has taken over, a recording still has what `fn` has lost. */
+  function callElsewhere(args: Args): Result {
+    try {
+      return call(args);
+    } catch (error) {
+      const known = traces.get(signatureOf(args));
+      const hasLostTensor = known && (soleKeepers.has(known) || known.assumptions.hasLostTensor);
+      // The call may have made some of its assignments, which a replay would make again.
+      if (!hasLostTensor || known.isOutdated || known.assignsVariables) throw error;
+      return known.replay(args);
     }
   }
 
   function captured(...args: Args): Result {
     if (isDisposed) throw new Error('capture: this function has been disposed');
     const backend = currentBackend();
-    const call = (): Result => tidy(() => fn(...args) as TensorContainer) as Result;
     // A gradient tape, or an outer capture, has to see each kernel.
-    if (!(backend instanceof EngineBackend) || backend.isCapturing || engine().isTapeOn()) {
-      return call();
-    }
+    if (engine().isTapeOn()) return call(args);
+    if (!(backend instanceof EngineBackend)) return callElsewhere(args);
+    if (backend.isCapturing) return call(args);
     backend.prepare();
     const place = signatureOf([
       backend,
@@ -79,7 +96,7 @@ export function capture<Args extends unknown[], Result>(
 
     const signature = signatureOf(args);
     const known = traces.get(signature);
-    if (known && unreplayable.has(known)) return call();
+    if (known && unreplayable.has(known)) return call(args);
     const trace = renew(backend, args, known);
     traces.delete(signature);
     traces.set(signature, trace);

@@ -45,6 +45,8 @@ export class Context {
     fail: () => queueMicrotask(() => this.reportFailure()),
   });
   readonly lossListeners = new Set<() => void>();
+  /** These are asked when the self-test has failed, and say whether they have found another backend. */
+  readonly rescuers = new Set<() => boolean>();
   /** How often the context has been lost. */
   generation = 0;
   isOpen = false;
@@ -201,7 +203,7 @@ export class Context {
 
   private reportFailure(): void {
     const failure = this.users > 0 && this.testFailure;
-    if (failure) this.warnOfHost(failure);
+    if (failure && ![...this.rescuers].some((rescue) => rescue())) this.warnOfHost(failure);
   }
 
   private warnOfHost(reason: string): void {

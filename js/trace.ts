@@ -128,6 +128,10 @@ export class Trace<Result> {
     return obstacle !== undefined || isRetuned || this.pictures.some(({isResized}) => isResized);
   }
 
+  get assignsVariables(): boolean {
+    return this.assigned.length > 0;
+  }
+
   replay(args: unknown[]): Result {
     let outputs: Tensor[];
     try {

@@ -44,6 +44,8 @@ export function warmUp(
     const {builder} = backend.context;
     // The self-test comes first, since plans depend on what it finds.
     await builder.finish();
+    // If it has failed, stock may have taken over.
+    if (backend !== currentBackend()) return;
     const total = await rehearse(backend, fn);
     let done = 0;
     onProgress?.(done, total);

@@ -1,6 +1,5 @@
 // Answering to the name 'webgl', whether stock was loaded before, is loaded later, or never is.
 import {engine, setBackend} from '@tensorflow/tfjs-core';
-import type {KernelBackend} from '@tensorflow/tfjs-core';
 
 import {createCanvas, glOf, mayHaveWebGL2} from '../canvas.js';
 import {withModule} from '../module.js';
@@ -8,12 +7,11 @@ import {TexelBackend} from './backend.js';
 import {obeyStockFlags} from './flags.js';
 import {contextGivenToStock} from './given_context.js';
 import {overlayKernels} from './kernel_overlay.js';
+import {NAME, Replacement} from './replacement.js';
+import type {Factory} from './replacement.js';
 
-const NAME = 'webgl';
 /** Just above `texel`, so that libraries find the name that they check for. */
 const PRIORITY = 2.6;
-
-type Factory = () => KernelBackend | Promise<KernelBackend>;
 
 function warnOf(error: unknown): void {
   console.warn(`Texel did not replace the 'webgl' backend. ${String(error)}`);
@@ -40,7 +38,9 @@ function takeName(): void {
   };
   const factory: Factory = () => {
     try {
-      const backend = withModule(() => new TexelBackend(startStock && contextGivenToStock()));
+      const backend = withModule(
+        () => new Replacement(startStock && contextGivenToStock(), () => startStock),
+      );
       return backend instanceof Promise ? backend.catch(fallBack) : backend;
     } catch (error) {
       return fallBack(error);
