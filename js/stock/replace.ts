@@ -1,7 +1,8 @@
 // Answering to the name 'webgl', whether stock was loaded before, is loaded later, or never is.
-import {engine, setBackend} from '@tensorflow/tfjs-core';
+import {device_util, engine, setBackend} from '@tensorflow/tfjs-core';
 
 import {createCanvas, glOf, mayHaveWebGL2} from '../canvas.js';
+import {intercept} from '../intercept.js';
 import {withModule} from '../module.js';
 import {TexelBackend} from './backend.js';
 import {obeyStockFlags} from './flags.js';
@@ -12,6 +13,8 @@ import type {Factory} from './replacement.js';
 
 /** Just above `texel`, so that libraries find the name that they check for. */
 const PRIORITY = 2.6;
+/** Below every backend that may start, since tfjs logs a stack for each that it tries in vain. */
+const LAST_PRIORITY = -2;
 
 function warnOf(error: unknown): void {
   console.warn(`Texel did not replace the 'webgl' backend. ${String(error)}`);
@@ -52,6 +55,24 @@ function takeName(): void {
   if (backendName === NAME || backendName === 'texel') void setBackend(NAME);
 }
 
+/**
+ * Stock has the name in any browser, so `setBackend` gives false there, and does not reject, if it
+ * cannot start. This does the same until stock is loaded, which may yet run on WebGL1.
+ */
+function holdName(): void {
+  const tfEngine = engine();
+  const {registryFactory} = tfEngine;
+  if (!device_util.isBrowser() || NAME in registryFactory) return;
+  const factory: Factory = () => {
+    throw new Error('Texel needs WebGL2, which is not available here');
+  };
+  registryFactory[NAME] = {factory, priority: LAST_PRIORITY};
+  intercept(tfEngine, 'registerBackend', (proceed, [name]) => {
+    if (name === NAME && registryFactory[NAME]?.factory === factory) delete registryFactory[NAME];
+    return proceed();
+  });
+}
+
 /** Whether a backend starts. While the module compiles in the background, whether WebGL2 does. */
 function canStart(): boolean {
   try {
@@ -77,7 +98,11 @@ let isReplaced = false;
  */
 export function replaceWebGL({isLazy = false} = {}): boolean {
   if (isReplaced) return true;
-  if (!mayHaveWebGL2() || !(isLazy || canStart())) return false;
+  if (!mayHaveWebGL2()) {
+    if (isLazy) holdName();
+    return false;
+  }
+  if (!isLazy && !canStart()) return false;
   isReplaced = true;
   obeyStockFlags();
   takeName();

@@ -81,7 +81,7 @@ test('in Node, imported or required, it takes texel-cpu and logs no failure', ()
 test('under Jest with jsdom, it takes texel-cpu quietly', () => {
   const config = {testEnvironment: 'jsdom', testMatch: ['**/jest.cjs'], transform: {}};
   const args = ['--config', JSON.stringify(config), '--runInBand', '--no-watchman', '--json'];
-  assert.equal(JSON.parse(app.run(tool('jest'), args)).numPassedTests, 1);
+  assert.equal(JSON.parse(app.run(tool('jest'), args)).numPassedTests, 2);
 });
 
 test("esbuild bundles it. It needs 'wasm-unsafe-eval' and no more, and else stock goes on", async () => {

@@ -117,3 +117,27 @@ test('without WebGL2, texel declines and tfjs falls to texel-cpu', async () => {
   );
   assert.deepEqual(result, [3, 'texel-cpu', false]);
 });
+
+const WITHOUT_WEBGL2 = [
+  {content: 'delete globalThis.WebGL2RenderingContext'},
+  CORE,
+  TEXEL,
+  {content: 'tf.texel.replaceWebGL({isLazy: true})'},
+];
+
+test("in a browser that lacks WebGL2, setBackend('webgl') gives false", async () => {
+  const {result} = await runPage(WITHOUT_WEBGL2, async () => {
+    const isSet = await tf.setBackend('webgl');
+    await tf.ready();
+    return [isSet, tf.getBackend()];
+  });
+  assert.deepEqual(result, [false, 'texel-cpu']);
+});
+
+test('in a browser that lacks WebGL2, stock still gets its name if it is loaded later', async () => {
+  const {result, warnings} = await runPage([...WITHOUT_WEBGL2, STOCK], () => [
+    tf.backend() instanceof tf.MathBackendWebGL,
+    tf.getBackend(),
+  ]);
+  assert.deepEqual([result, warnings], [[true, 'webgl'], []]);
+});

@@ -7,3 +7,10 @@ test('an op runs on texel-cpu, and nothing is logged', () => {
   expect(tf.getBackend()).toBe('texel-cpu');
   for (const spy of spies) expect(spy).not.toHaveBeenCalled();
 });
+
+test("setBackend('webgl') gives false, as it does on stock", async () => {
+  const tf = require('@tensorflow/tfjs-core');
+  require('tfjs-backend-texel/webgl');
+  jest.spyOn(console, 'warn').mockImplementation(() => {});
+  expect(await tf.setBackend('webgl')).toBe(false);
+});
