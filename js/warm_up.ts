@@ -31,12 +31,9 @@ let lastWarmUp: Promise<unknown> = Promise.resolve();
  * is quick and on the GPU. The tensors that `fn` makes are disposed, and variables keep their
  * values. On another backend it does nothing.
  */
-export function warmUp(
-  fn: () => unknown,
-  options: Progress | {onProgress?: Progress} = {},
-): Promise<void> {
+export function warmUp(fn: () => unknown, options: {onProgress?: Progress} = {}): Promise<void> {
   const backend = currentBackend();
-  const onProgress = typeof options === 'function' ? options : options.onProgress;
+  const {onProgress} = options;
   const warmedUp = lastWarmUp.then(async () => {
     if (typeof fn !== 'function') throw new Error(`warmUp: expected a function, not ${typeof fn}`);
     if (!(backend instanceof GpuBackend)) return;
