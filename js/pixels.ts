@@ -2,53 +2,19 @@
 import type {DrawAttrs, KernelFunc, PixelData, TensorInfo} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
-import {createCanvas} from './canvas.js';
-import type {Canvas} from './canvas.js';
 import type {EngineBackend} from './engine_backend.js';
 import {GpuBackend} from './gpu_backend.js';
+import {bytesOf, upload, withUploadable} from './pictures.js';
+import type {Picture, Uploadable} from './pictures.js';
 import {runKernel} from './registry.js';
 import {adoptTexture, createTexture, paddedWidth} from './textures.js';
 
-type Picture = Canvas | HTMLImageElement | HTMLVideoElement | ImageBitmap;
-type Painter = CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D;
-
-/** By whether they are read back, which makes a browser keep a canvas off the GPU. */
-const painters = new Map<boolean, Painter>();
-
-function paint(
-  picture: Picture,
-  width: number,
-  height: number,
-  willReadFrequently: boolean,
-): Painter {
-  const painter =
-    painters.get(willReadFrequently) ??
-    (createCanvas().getContext('2d', {willReadFrequently}) as Painter);
-  painters.set(willReadFrequently, painter);
-  Object.assign(painter.canvas, {width, height});
-  try {
-    painter.drawImage(picture, 0, 0, width, height);
-  } finally {
-    // A picture from another origin would taint the canvas for good.
-    if ('src' in picture) painters.delete(willReadFrequently);
-  }
-  return painter;
-}
-
-function adoptPicture(
-  backend: GpuBackend,
-  picture: Picture,
-  width: number,
-  height: number,
-): TensorInfo {
+function copyOnGpu(backend: GpuBackend, picture: Uploadable): TensorInfo {
   const {gl} = backend.context;
-  // An image may be shown at another size, and a bitmap may hold premultiplied colours.
-  const isAsShown = 'getContext' in picture || 'videoWidth' in picture;
-  const source = isAsShown ? picture : paint(picture, width, height, false).canvas;
   const texture = createTexture(backend);
   try {
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, source);
-    return adoptTexture(backend, texture, width, height, 'int32');
+    upload(gl, picture);
+    return adoptTexture(backend, texture, picture.width, picture.height, 'int32');
   } finally {
     gl.deleteTexture(texture);
   }
@@ -62,33 +28,39 @@ function fitsTexture(backend: EngineBackend, width: number, height: number): bac
   );
 }
 
-function rgbaOf(
+function writeRgba(
   backend: EngineBackend,
-  pixels: Picture | PixelData | ImageData,
+  bytes: Uint8Array | Uint8ClampedArray,
   width: number,
   height: number,
 ): TensorInfo {
-  if (!('data' in pixels) && fitsTexture(backend, width, height)) {
-    if (!backend.context.gpu.isStarting()) {
-      return backend.context.use(() => adoptPicture(backend, pixels, width, height));
-    }
-    // The host will probably compute from it. With the shape of a copy, it gets a copy's programs.
-    const padded = paddedWidth(width);
-    const {data} = paint(pixels, width, height, true).getImageData(0, 0, padded, height);
-    const handle = checked(backend.session.adoptPicture(data, padded, height));
-    return backend.wrap(handle, [height, padded, 4], 'int32');
-  }
-  const {data} =
-    'data' in pixels
-      ? pixels
-      : paint(pixels, width, height, true).getImageData(0, 0, width, height);
   const shape = [height, width, 4];
-  return {dataId: backend.write(data as Uint8Array, shape, 'int32'), shape, dtype: 'int32'};
+  return {dataId: backend.write(bytes as Uint8Array, shape, 'int32'), shape, dtype: 'int32'};
+}
+
+function rgbaOf(backend: EngineBackend, picture: Uploadable): TensorInfo {
+  const {width, height} = picture;
+  if (!fitsTexture(backend, width, height)) {
+    return writeRgba(backend, bytesOf(picture, width), width, height);
+  }
+  if (!backend.context.gpu.isStarting()) {
+    return backend.context.use(() => copyOnGpu(backend, picture));
+  }
+  // The host will probably compute from it. With the shape of a copy, it gets a copy's programs.
+  const padded = paddedWidth(width);
+  const handle = checked(backend.session.adoptPicture(bytesOf(picture, padded), padded, height));
+  return backend.wrap(handle, [height, padded, 4], 'int32');
+}
+
+/** Whether it has sRGB bytes already. An `ImageData` may have a wider gamut, or floats. */
+function hasPlainBytes(pixels: Picture | PixelData): boolean {
+  const {data, colorSpace = 'srgb'} = pixels as Partial<ImageData>;
+  return data?.BYTES_PER_ELEMENT === 1 && colorSpace === 'srgb';
 }
 
 export const fromPixels: KernelFunc = ({inputs, attrs, backend}) => {
   const texel = backend as EngineBackend;
-  const pixels = inputs.pixels as unknown as Picture | PixelData | ImageData;
+  const pixels = inputs.pixels as unknown as Picture | PixelData;
   const [width, height] =
     'videoWidth' in pixels
       ? [pixels.videoWidth, pixels.videoHeight]
@@ -96,7 +68,9 @@ export const fromPixels: KernelFunc = ({inputs, attrs, backend}) => {
   if (!('data' in pixels) && !(width > 0 && height > 0)) {
     throw new Error(`FromPixels: the picture is ${width} by ${height}; it may not have loaded yet`);
   }
-  const rgba = rgbaOf(texel, pixels, width, height);
+  const rgba = hasPlainBytes(pixels)
+    ? writeRgba(texel, (pixels as PixelData).data, width, height)
+    : withUploadable(pixels as Picture, width, height, (picture) => rgbaOf(texel, picture));
   try {
     return runKernel(texel, 'FromPixels', {rgba}, {...attrs, width})[0];
   } finally {
@@ -132,7 +106,7 @@ export const draw: KernelFunc = ({inputs, attrs, backend}) => {
   const painter = canvas.getContext(
     '2d',
     options?.contextOptions?.contextAttributes,
-  ) as Painter | null;
+  ) as CanvasRenderingContext2D | null;
   if (!painter) throw new Error('Draw: the canvas already has a context other than a 2d one');
   /** Runs `use` with the picture's bytes, in one of the two forms that the kernel has. */
   function withRgba<T>(forFramebuffer: boolean, use: (rgba: TensorInfo) => T): T {

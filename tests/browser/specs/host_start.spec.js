@@ -54,6 +54,7 @@ describeOn('starting on the host', 'texel', {TEXEL_HOST_START: true}, () => {
   it('covers pictures, and capture', async () => {
     const canvas = new OffscreenCanvas(100, 90);
     const painter = canvas.getContext('2d');
+    painter.fillRect(0, 0, 100, 90);
     painter.fillStyle = 'rgb(10 120 230)';
     painter.fillRect(5, 0, 70, 60);
     const filter = random([3, 3, 3, 4]);
