@@ -97,6 +97,8 @@ export interface Session extends Deletable {
   adoptPicture(bytes: Uint8ClampedArray, width: number, height: number): Fallible<number>;
   prefersHost(handle: number): Fallible<boolean>;
   exportToFramebuffer(handle: number, name: number, width: number, height: number): Fallible;
+  /** Whether its elements went with a lost context. */
+  isLost(handle: number): Fallible<boolean>;
   share(handle: number): Fallible<number>;
   /** Whether `settleDropped` should be called soon. */
   release(handle: number): Fallible<boolean>;

@@ -1,33 +1,15 @@
 import {DataStorage, KernelBackend, engine, util} from '@tensorflow/tfjs-core';
-import type {DataType, TensorInfo, TypedArray, backend_util} from '@tensorflow/tfjs-core';
+import type {DataType, TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import type {Gpu, Reading, Session} from './bindings.js';
+import {Entry} from './entry.js';
+import type {Values} from './entry.js';
 import {flag} from './flags.js';
 import {DTYPES, Message, readReplies} from './message.js';
 import {wasm} from './module.js';
 
 type DataId = TensorInfo['dataId'];
-type Values = backend_util.BackendValues;
-
-export interface AppTexture {
-  texture: WebGLTexture;
-  texShape: [number, number];
-  dispose(): void;
-}
-
-/** What stands behind a data id: values, a handle on a tensor of the module's, or both. */
-export interface Entry {
-  /** As written, until a kernel takes them in; or as last read. Strings always stay here. */
-  values: Values | undefined;
-  /** 0 for none. */
-  handle: number;
-  dtype: DataType;
-  shape: number[];
-  refCount: number;
-  /** Made for an app, and deleted with the entry. */
-  texture?: AppTexture;
-}
 
 export function arrayFor(dtype: DataType, shape: number[]): TypedArray {
   const size = util.sizeFromShape(shape);
@@ -60,7 +42,7 @@ export abstract class EngineBackend extends KernelBackend {
   }
 
   override write(values: Values, shape: number[], dtype: DataType): DataId {
-    return this.add({values, handle: 0, dtype, shape, refCount: 1});
+    return this.add(new Entry(dtype, shape, values));
   }
 
   override move(
@@ -74,7 +56,7 @@ export abstract class EngineBackend extends KernelBackend {
     if (dtype === 'float32' && !(values instanceof Float32Array)) {
       values = Float32Array.from(values as TypedArray);
     }
-    this.entries.set(dataId, {values, handle: 0, dtype, shape, refCount});
+    this.entries.set(dataId, Object.assign(new Entry(dtype, shape, values), {refCount}));
   }
 
   override refCount(dataId: DataId): number {
@@ -104,7 +86,8 @@ export abstract class EngineBackend extends KernelBackend {
 
   override readSync(dataId: DataId): Values {
     const entry = this.entryOf(dataId);
-    if (entry.values) return entry.values;
+    const {values} = entry;
+    if (values) return values;
     this.prepare();
     const reading = checked(this.session.read(entry.handle));
     try {
@@ -171,19 +154,10 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal */
   handleOf(dataId: DataId, culprit?: string): number {
     const entry = this.entryOf(dataId, culprit);
-    if (entry.handle !== 0) return entry.handle;
-    if (entry.dtype === 'string') {
-      return (entry.handle = checked(
-        this.session.adoptStrings(entry.values as Uint8Array[]),
-        culprit,
-      ));
-    }
-    const dtype = DTYPES.indexOf(entry.dtype);
-    entry.handle = checked(
-      this.session.adopt(entry.values as TypedArray, dtype, rowOf(entry.shape)),
-      culprit,
-    );
-    entry.values = undefined;
+    const old = entry.handle;
+    if (old !== 0 && !this.isOutdated(entry)) return old;
+    entry.noteAdoption(this.adopt(entry, culprit));
+    if (old !== 0) this.release(old);
     return entry.handle;
   }
 
@@ -191,7 +165,7 @@ export abstract class EngineBackend extends KernelBackend {
   outputsOf(reply: number, message: Message): TensorInfo[] {
     const outputs = readReplies(reply).map(({handle, dtype, shape}) => {
       if (handle > 0) return this.wrap(handle, shape, dtype);
-      const {dataId} = message.tensors[-1 - handle];
+      const {dataId} = message.tensors[0];
       this.entries.get(dataId).refCount++;
       return {dataId, shape, dtype};
     });
@@ -202,7 +176,7 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal Gives a handle a data id, which owns it. */
   wrap(handle: number, shape: number[], dtype: DataType): TensorInfo {
     const values = dtype === 'string' ? checked(this.session.readStrings(handle)) : undefined;
-    return {dataId: this.add({values, handle, dtype, shape, refCount: 1}), shape, dtype};
+    return {dataId: this.add(Object.assign(new Entry(dtype, shape, values), {handle})), shape, dtype};
   }
 
   /** @internal Finds an entry, moving its data here if another backend has it. */
@@ -251,7 +225,7 @@ export abstract class EngineBackend extends KernelBackend {
     const values = arrayFor(entry.dtype, entry.shape);
     checked(reading.finish(values));
     if (isFromDevice) this.requireDevice();
-    return (entry.values = values);
+    return entry.lend(values);
   }
 
   /** Throws if what the GPU has just given cannot be trusted. */
@@ -261,6 +235,23 @@ export abstract class EngineBackend extends KernelBackend {
     const dataId = {};
     this.entries.set(dataId, entry);
     return dataId;
+  }
+
+  private adopt({elements, dtype, shape}: Entry, culprit?: string): number {
+    const handle =
+      dtype === 'string'
+        ? this.session.adoptStrings(elements as Uint8Array[])
+        : this.session.adopt(elements as TypedArray, DTYPES.indexOf(dtype), rowOf(shape));
+    return checked(handle, culprit);
+  }
+
+  /** Whether the array that a read gave has to take the place of the engine's tensor. */
+  private isOutdated(entry: Entry): boolean {
+    if (!entry.hasBeenRead) return false;
+    if (entry.isEdited) return true;
+    // This is what notices a lost context.
+    this.prepare();
+    return checked(this.session.isLost(entry.handle));
   }
 
   /** The engine knows strings for the length of one call only. */

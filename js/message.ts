@@ -24,7 +24,7 @@ function hashOf(key: string): number {
   return hash;
 }
 
-/** One output. A negative handle says that it is input number `-1 - handle` in another shape. */
+/** One output. A handle of 0 says that it is the first input in another shape. */
 export interface Reply {
   handle: number;
   dtype: DataType;

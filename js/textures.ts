@@ -4,7 +4,7 @@ import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import type {Context} from './context.js';
-import type {AppTexture} from './engine_backend.js';
+import type {AppTexture} from './entry.js';
 import type {GpuBackend} from './gpu_backend.js';
 import {wasm} from './module.js';
 import {runKernel} from './registry.js';

@@ -2,8 +2,6 @@
 
 #include <emscripten/bind.h>
 
-#include <algorithm>
-
 namespace texel::bindings {
 namespace {
 
@@ -15,26 +13,26 @@ std::uintptr_t reserveMailbox(int length) {
   return reinterpret_cast<std::uintptr_t>(mailbox.data());
 }
 
+void describe(const Tensor& output, int handle) {
+  reply.insert(reply.end(), {handle, static_cast<int>(output.dtype), output.rank()});
+  reply.insert(reply.end(), output.shape.begin(), output.shape.end());
+}
+
 }  // namespace
 
 kernels::Call postedCall(int length, Engine& engine) {
   return {std::span(mailbox).first(length), engine};
 }
 
-std::uintptr_t postReply(const kernels::Outputs& outputs, const kernels::Call& call,
-                         Engine& engine) {
+std::uintptr_t postReply(const kernels::Outputs& outputs, Engine& engine) {
   reply.assign({static_cast<int>(outputs.size())});
-  const std::vector<int>& handles = call.handles();
-  for (const Tensor& output : outputs) {
-    const auto same = std::ranges::find_if(handles, [&](int handle) {
-      const Tensor& input = engine.tensorOf(handle);
-      return input.node == output.node && input.imaginary == output.imaginary;
-    });
-    const int handle =
-        same == handles.end() ? engine.hold(output) : static_cast<int>(handles.begin() - same) - 1;
-    reply.insert(reply.end(), {handle, static_cast<int>(output.dtype), output.rank()});
-    reply.insert(reply.end(), output.shape.begin(), output.shape.end());
-  }
+  for (const Tensor& output : outputs) describe(output, engine.hold(output));
+  return reinterpret_cast<std::uintptr_t>(reply.data());
+}
+
+std::uintptr_t postAlias(const Tensor& output) {
+  reply.assign({1});
+  describe(output, 0);
   return reinterpret_cast<std::uintptr_t>(reply.data());
 }
 

@@ -11,9 +11,10 @@ namespace texel::bindings {
 /// The call of `length` numbers that the shim has just written.
 kernels::Call postedCall(int length, Engine& engine);
 
-/// Gives the address of `[count, ...(handle, dtype, rank, ...shape)]`. An output that is one of
-/// the inputs, in whatever shape, has minus one minus that input's number in place of a handle.
-std::uintptr_t postReply(const kernels::Outputs& outputs, const kernels::Call& call,
-                         Engine& engine);
+/// Gives the address of `[count, ...(handle, dtype, rank, ...shape)]`, with new handles.
+std::uintptr_t postReply(const kernels::Outputs& outputs, Engine& engine);
+
+/// A reply whose one output is the call's first input in another shape. Its handle is 0.
+std::uintptr_t postAlias(const Tensor& output);
 
 }  // namespace texel::bindings

@@ -85,6 +85,17 @@ class Session {
                      gl::GlDevice::borrowFramebuffer(framebuffer, width, height));
   }
 
+  bool isLost(int handle) {
+    std::vector<NodeRef> nodes;
+    forEachNode(engine_.tensorOf(handle), [&](const NodeRef& node) { nodes.push_back(node); });
+    try {
+      requireComputable(Subgraph(nodes, &Node::isLeaf));
+      return false;
+    } catch (const Error&) {
+      return true;
+    }
+  }
+
   int share(int handle) { return engine_.hold(engine_.tensorOf(handle)); }
   bool release(int handle) { return engine_.release(handle); }
   void settleDropped() { engine_.settleDropped(); }
@@ -108,7 +119,11 @@ class Session {
 
   std::uintptr_t run(int number, int length) {
     const kernels::Call call = postedCall(length, engine_);
-    return postReply(engine_.run(kernels::registry().at(number), call), call, engine_);
+    const kernels::Kernel& kernel = kernels::registry().at(number);
+    const kernels::Outputs outputs = engine_.run(kernel, call);
+    const bool isAlias = (kernel.traits & kernels::Aliases) != 0 &&
+                         outputs[0].node == engine_.tensorOf(call.handles()[0]).node;
+    return isAlias ? postAlias(outputs[0]) : postReply(outputs, engine_);
   }
 
   void setCapturing(bool isCapturing) { engine_.isCapturing = isCapturing; }
@@ -129,7 +144,7 @@ class Session {
     const kernels::Call call = postedCall(length, engine_);
     const kernels::Outputs results = recording.replay(call.inputs());
     engine_.start(results);
-    return postReply(results, call, engine_);
+    return postReply(results, engine_);
   }
 
  private:
@@ -157,6 +172,7 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("adoptPicture", guarded<&Session::adoptPicture>)
       .function("prefersHost", guarded<&Session::prefersHost>)
       .function("exportToFramebuffer", guarded<&Session::exportToFramebuffer>)
+      .function("isLost", guarded<&Session::isLost>)
       .function("share", guarded<&Session::share>)
       .function("release", guarded<&Session::release>)
       .function("markVariable", guarded<&Session::markVariable>)

@@ -17,6 +17,9 @@ enum Trait : std::uint8_t {
   OnHost = 2,
   /// Its inputs must be stored anyway, so deferred work can be started before it at no cost.
   Heavy = 4,
+  /// Its output is its input under another name, and has the same data id, as on stock. An edit of
+  /// the array that either gives is an edit of both, so no other kernel may share one.
+  Aliases = 8,
 };
 
 /// A tfjs kernel. It checks its arguments and records primitives; its errors get its name put
