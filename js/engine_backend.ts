@@ -190,7 +190,7 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal Comes before every call that may compute. */
   prepare(): void {
     const hostThreshold = this.hostThreshold();
-    const isTaping = engine().state.activeTape != null;
+    const isTaping = isInGradient();
     if (hostThreshold === this.knownThreshold && isTaping === this.isTaping) return;
     checked(this.session.configure(Math.min(hostThreshold, 2 ** 30), isTaping));
     this.knownThreshold = hostThreshold;
@@ -268,6 +268,13 @@ export abstract class EngineBackend extends KernelBackend {
     }
     if (anyStrings) checked(this.session.forgetStrings());
   }
+}
+
+/** Whether a gradient's forward or backward pass is running. A throw leaves `activeTape` set. */
+function isInGradient(): boolean {
+  const {activeTape, gradientDepth, scopeStack} = engine().state;
+  if (activeTape == null) return false;
+  return gradientDepth > 0 || scopeStack.some(({name}) => name === 'backward');
 }
 
 /** The trailing extents from which the engine chooses how to store a tensor. */
