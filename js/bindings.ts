@@ -134,9 +134,9 @@ export interface Module {
     textures: Array<WebGLTexture | null>;
   };
   Gpu: new (owner: GpuOwner) => Gpu;
-  Session: new (gpu: Gpu | null) => Session;
+  openSession(gpu: Gpu | null): Fallible<Session>;
   kernelTable(): KernelEntry[];
-  reserveMailbox(length: number): number;
+  reserveMailbox(length: number): Fallible<number>;
 }
 
 /** What the module calls in the shim. */

@@ -32,7 +32,7 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal */
   constructor(gpu: Gpu | null) {
     super();
-    this.openSession = new (wasm().Session)(gpu);
+    this.openSession = checked(wasm().openSession(gpu));
   }
 
   /** @internal The engine, ready to be called. */
@@ -130,6 +130,7 @@ export abstract class EngineBackend extends KernelBackend {
     attributes: object | undefined,
   ): TensorInfo[] {
     const message = new Message();
+    let outputs: TensorInfo[] | undefined;
     try {
       for (const [key, input] of Object.entries(inputs) as Array<
         [string, TensorInfo | TensorInfo[] | null]
@@ -140,9 +141,13 @@ export abstract class EngineBackend extends KernelBackend {
       }
       for (const key in attributes) message.addAttribute(key, attributes[key as keyof object]);
       this.prepare();
-      return this.outputsOf(checked(this.session.run(number, message.post()), name), message);
+      const reply = checked(this.session.run(number, message.post(name)), name);
+      return (outputs = this.outputsOf(reply, message));
     } finally {
-      this.forgetStrings(message.tensors);
+      // A call that failed may have left strings of its own.
+      if (!outputs || outputs.some(isString) || message.tensors.some(isString)) {
+        this.forgetStrings(message.tensors);
+      }
     }
   }
 
@@ -161,22 +166,35 @@ export abstract class EngineBackend extends KernelBackend {
     return entry.handle;
   }
 
-  /** @internal Gives data ids to the outputs of a call. */
+  /** @internal Gives data ids to all the outputs of a call, or frees them all. */
   outputsOf(reply: number, message: Message): TensorInfo[] {
-    const outputs = readReplies(reply).map(({handle, dtype, shape}) => {
-      if (handle > 0) return this.wrap(handle, shape, dtype);
-      const {dataId} = message.tensors[0];
-      this.entries.get(dataId).refCount++;
-      return {dataId, shape, dtype};
-    });
-    this.forgetStrings(outputs, message.tensors);
-    return outputs;
+    const replies = readReplies(reply);
+    const outputs: TensorInfo[] = [];
+    try {
+      for (const {handle, dtype, shape} of replies) {
+        outputs.push(
+          handle === 0 ? this.alias(message.tensors[0], shape) : this.wrap(handle, shape, dtype),
+        );
+      }
+      return outputs;
+    } catch (error) {
+      for (const {dataId} of outputs) this.disposeData(dataId);
+      for (const {handle} of replies.slice(outputs.length + 1)) this.release(handle);
+      throw error;
+    }
   }
 
-  /** @internal Gives a handle a data id, which owns it. */
+  /** @internal Gives a handle a data id, which owns it. Strings leave the engine at once. */
   wrap(handle: number, shape: number[], dtype: DataType): TensorInfo {
-    const values = dtype === 'string' ? checked(this.session.readStrings(handle)) : undefined;
-    return {dataId: this.add(Object.assign(new Entry(dtype, shape, values), {handle})), shape, dtype};
+    if (dtype !== 'string') {
+      return {dataId: this.add(Object.assign(new Entry(dtype, shape), {handle})), shape, dtype};
+    }
+    try {
+      const strings = checked(this.session.readStrings(handle));
+      return {dataId: this.write(strings, shape, dtype), shape, dtype};
+    } finally {
+      this.release(handle);
+    }
   }
 
   /** @internal Finds an entry, moving its data here if another backend has it. */
@@ -237,6 +255,11 @@ export abstract class EngineBackend extends KernelBackend {
     return dataId;
   }
 
+  private alias({dataId, dtype}: TensorInfo, shape: number[]): TensorInfo {
+    this.entries.get(dataId).refCount++;
+    return {dataId, shape, dtype};
+  }
+
   private adopt({elements, dtype, shape}: Entry, culprit?: string): number {
     const handle =
       dtype === 'string'
@@ -255,20 +278,17 @@ export abstract class EngineBackend extends KernelBackend {
   }
 
   /** The engine knows strings for the length of one call only. */
-  private forgetStrings(...lists: TensorInfo[][]): void {
-    let anyStrings = false;
-    for (const tensors of lists) {
-      for (const {dataId, dtype} of tensors) {
-        const entry = dtype === 'string' ? this.entries.get(dataId) : undefined;
-        if (!entry?.handle) continue;
-        this.release(entry.handle);
-        entry.handle = 0;
-        anyStrings = true;
-      }
+  private forgetStrings(inputs: TensorInfo[]): void {
+    for (const {dataId} of inputs.filter(isString)) {
+      const entry = this.entries.get(dataId);
+      if (entry.handle !== 0) this.release(entry.handle);
+      entry.handle = 0;
     }
-    if (anyStrings) checked(this.session.forgetStrings());
+    checked(this.session.forgetStrings());
   }
 }
+
+const isString = ({dtype}: TensorInfo): boolean => dtype === 'string';
 
 /** Whether a gradient's forward or backward pass is running. A throw leaves `activeTape` set. */
 function isInGradient(): boolean {

@@ -1,6 +1,7 @@
 // Calls and replies as they cross into the module; see src/bindings/mailbox.h.
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
+import {checked} from './bindings.js';
 import {wasm} from './module.js';
 
 export const DTYPES: readonly DataType[] = ['bool', 'int32', 'float32', 'complex64', 'string'];
@@ -69,11 +70,11 @@ export class Message {
   }
 
   /** Puts the message in the mailbox, and gives its length. */
-  post(): number {
+  post(culprit?: string): number {
     const {words} = this;
     if (words.length > mailbox.capacity) {
       const capacity = Math.max(2 * words.length, 256);
-      mailbox = {address: wasm().reserveMailbox(capacity), capacity};
+      mailbox = {address: checked(wasm().reserveMailbox(capacity), culprit), capacity};
     }
     wasm().HEAPF64.set(words, mailbox.address / 8);
     return words.length;

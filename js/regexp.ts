@@ -1,23 +1,22 @@
 // JavaScript's RegExp, lent to the StaticRegexReplace kernel.
 
 /**
- * Gives the new text in UTF-8, or an error message as a string. It never throws: the module calls
- * it, and an exception must not unwind through WebAssembly.
+ * Gives the new text, or an error message, in UTF-8. It never throws: the module calls it,
+ * and an exception must not unwind through WebAssembly.
  */
 export function replaceMatches(
   text: Uint8Array,
   pattern: Uint8Array,
   rewrite: Uint8Array,
   isGlobal: boolean,
-): Uint8Array | string {
+): {bytes: Uint8Array; isError: boolean} {
+  const encoder = new TextEncoder();
   try {
     const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
     const expression = new RegExp(decoder.decode(pattern), isGlobal ? 'g' : '');
-    return new TextEncoder().encode(
-      decoder.decode(text).replace(expression, decoder.decode(rewrite)),
-    );
+    const replaced = decoder.decode(text).replace(expression, decoder.decode(rewrite));
+    return {bytes: encoder.encode(replaced), isError: false};
   } catch (error) {
-    // The module takes only Latin-1 in a string, and the message may quote the pattern.
-    return String(error).replace(/[^ -~]/g, '?');
+    return {bytes: encoder.encode(String(error)), isError: true};
   }
 }

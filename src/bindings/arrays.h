@@ -3,6 +3,7 @@
 
 #include <emscripten/val.h>
 
+#include <string>
 #include <string_view>
 
 #include "core/buffer.h"
@@ -19,6 +20,13 @@ inline emscripten::val heapView(std::span<const Word> words, bool asFloats) {
 inline emscripten::val heapView(std::string_view bytes) {
   return emscripten::val(emscripten::typed_memory_view(
       bytes.size(), reinterpret_cast<const std::uint8_t*>(bytes.data())));
+}
+
+/// Copies a Uint8Array. Embind's own conversion writes to its allocation without checking it.
+inline std::string bytesOf(const emscripten::val& array) {
+  std::string bytes(array["length"].as<std::size_t>(), '\0');
+  heapView(bytes).call<void>("set", array);
+  return bytes;
 }
 
 class ArraySource final : public Source {

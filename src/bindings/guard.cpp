@@ -7,8 +7,10 @@
 namespace texel::bindings {
 
 emscripten::val currentFailure() {
-  const auto failure = [](const std::string& message, bool isVerbatim) {
-    return emscripten::val::module_property("Failure").new_(message, isVerbatim);
+  // Unlike a std::string, a C string crosses with no allocation, and the heap may be full.
+  const auto failure = [](const char* message, bool isVerbatim) {
+    using emscripten::val;
+    return val::module_property("Failure").new_(val::u8string(message), isVerbatim);
   };
   try {
     throw;

@@ -10,11 +10,22 @@ namespace texel::bindings {
 /// The exception that is being handled, as an instance of the shim's `Failure`.
 emscripten::val currentFailure();
 
-/// Binds a method so that no exception leaves the module, which would lose part of its stack. The
-/// call gives a `Failure` in place of its result, and the shim throws. What the object's
-/// `beginCall` gives is kept for the length of the call.
-template <auto Method>
+/// Binds a function so that no exception leaves the module, which would lose part of its stack. The
+/// call gives a `Failure` in place of its result, and the shim throws. For a method, what the
+/// object's `beginCall` gives is kept for the length of the call.
+template <auto Function>
 struct Guarded;
+
+template <typename Result, typename... Arguments, Result (*Function)(Arguments...)>
+struct Guarded<Function> {
+  static emscripten::val call(Arguments... arguments) {
+    try {
+      return emscripten::val(Function(std::forward<Arguments>(arguments)...));
+    } catch (...) {
+      return currentFailure();
+    }
+  }
+};
 
 template <typename Result, typename Class, typename... Arguments,
           Result (Class::*Method)(Arguments...)>
@@ -34,9 +45,9 @@ struct Guarded<Method> {
   }
 };
 
-// NOLINTBEGIN(bugprone-dynamic-static-initializers): it is a constant, once the method is known.
-template <auto Method>
-inline constexpr auto guarded = &Guarded<Method>::call;
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): it is a constant, once the function is known.
+template <auto Function>
+inline constexpr auto guarded = &Guarded<Function>::call;
 // NOLINTEND(bugprone-dynamic-static-initializers)
 
 }  // namespace texel::bindings

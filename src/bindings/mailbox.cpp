@@ -2,6 +2,8 @@
 
 #include <emscripten/bind.h>
 
+#include "bindings/guard.h"
+
 namespace texel::bindings {
 namespace {
 
@@ -18,6 +20,14 @@ void describe(const Tensor& output, int handle) {
   reply.insert(reply.end(), output.shape.begin(), output.shape.end());
 }
 
+/// Takes back the handles of a reply that could not be finished. Only its last output has none.
+void releaseDescribed(Engine& engine) {
+  for (std::size_t place = 1; place < reply.size() && reply[place] != 0;
+       place += 3 + reply[place + 2]) {
+    engine.release(reply[place]);
+  }
+}
+
 }  // namespace
 
 kernels::Call postedCall(int length, Engine& engine) {
@@ -26,7 +36,16 @@ kernels::Call postedCall(int length, Engine& engine) {
 
 std::uintptr_t postReply(const kernels::Outputs& outputs, Engine& engine) {
   reply.assign({static_cast<int>(outputs.size())});
-  for (const Tensor& output : outputs) describe(output, engine.hold(output));
+  try {
+    for (const Tensor& output : outputs) {
+      const std::size_t place = reply.size();
+      describe(output, 0);
+      reply[place] = engine.hold(output);
+    }
+  } catch (...) {
+    releaseDescribed(engine);
+    throw;
+  }
   return reinterpret_cast<std::uintptr_t>(reply.data());
 }
 
@@ -36,6 +55,6 @@ std::uintptr_t postAlias(const Tensor& output) {
   return reinterpret_cast<std::uintptr_t>(reply.data());
 }
 
-EMSCRIPTEN_BINDINGS(mailbox) { emscripten::function("reserveMailbox", &reserveMailbox); }
+EMSCRIPTEN_BINDINGS(mailbox) { emscripten::function("reserveMailbox", guarded<&reserveMailbox>); }
 
 }  // namespace texel::bindings

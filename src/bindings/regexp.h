@@ -13,8 +13,8 @@ inline std::string replaceByRegExp(std::string_view text, const kernels::Replace
   const emscripten::val result = emscripten::val::module_property("replaceMatches")(
       heapView(text), heapView(replacement.pattern), heapView(replacement.rewrite),
       replacement.isGlobal);
-  std::string bytes = result.as<std::string>();
-  require(!result.isString(), bytes);
+  std::string bytes = bytesOf(result["bytes"]);
+  require(!result["isError"].isTrue(), bytes);
   return bytes;
 }
 

@@ -2,6 +2,7 @@
 #include <emscripten/bind.h>
 
 #include <algorithm>
+#include <new>
 
 #include "bindings/arrays.h"
 #include "bindings/gpu.h"
@@ -20,6 +21,12 @@ using emscripten::val;
 
 /// Longer arrays stay in JavaScript until they are uploaded, because this heap never shrinks.
 constexpr int longestOnHeap = 4096;
+
+/// A recording, and what the shim asks of it, worked out while a failure can still be reported.
+struct Capture {
+  Recording recording;
+  std::vector<int> usedParameters = recording.usedParameters();
+};
 
 class Session {
  public:
@@ -45,7 +52,7 @@ class Session {
     const int count = strings["length"].as<int>();
     Buffer numbers(count);
     for (int i = 0; i < count; ++i) {
-      numbers.as()[i] = engine_.strings().intern(strings[i].as<std::string>());
+      numbers.as()[i] = engine_.strings().intern(bytesOf(strings[i]));
     }
     return engine_.adopt(constant(std::move(numbers), {count}, DType::String), DType::String);
   }
@@ -97,8 +104,24 @@ class Session {
   }
 
   int share(int handle) { return engine_.hold(engine_.tensorOf(handle)); }
-  bool release(int handle) { return engine_.release(handle); }
-  void settleDropped() { engine_.settleDropped(); }
+
+  /// Disposing is the cure for a full heap, so neither this nor `settleDropped` fails on one. All
+  /// that is left undone then is to build the programs of results that nobody read.
+  bool release(int handle) {
+    try {
+      return engine_.release(handle);
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
+  }
+
+  void settleDropped() {
+    try {
+      engine_.settleDropped();
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
+
   void markVariable(int handle) { engine_.markVariable(handle); }
 
   /// Plans as a read of this handle would; of none, if it is 0.
@@ -133,16 +156,17 @@ class Session {
     return engine_.hold(placeholder(call.integers("shape"), call.dtype("dtype")));
   }
 
-  std::unique_ptr<Recording> record(int length) {
+  std::unique_ptr<Capture> record(int length) {
     const kernels::Call call = postedCall(length, engine_);
-    auto recording = std::make_unique<Recording>(call.inputs("parameters"), call.inputs("results"));
-    engine_.flush(recording->constants());
-    return recording;
+    auto capture =
+        std::make_unique<Capture>(Recording(call.inputs("parameters"), call.inputs("results")));
+    engine_.flush(capture->recording.constants());
+    return capture;
   }
 
-  std::uintptr_t replay(const Recording& recording, int length) {
+  std::uintptr_t replay(const Capture& capture, int length) {
     const kernels::Call call = postedCall(length, engine_);
-    const kernels::Outputs results = recording.replay(call.inputs());
+    const kernels::Outputs results = capture.recording.replay(call.inputs());
     engine_.start(results);
     return postReply(results, engine_);
   }
@@ -152,7 +176,9 @@ class Session {
   Engine engine_;
 };
 
-val usedParameters(const Recording& recording) { return val::array(recording.usedParameters()); }
+std::unique_ptr<Session> openSession(Gpu* gpu) { return std::make_unique<Session>(gpu); }
+
+val usedParameters(const Capture& capture) { return val::array(capture.usedParameters); }
 
 }  // namespace
 
@@ -161,9 +187,8 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("isWaiting", &Reading::isWaiting)
       .function("start", guarded<&Reading::start>)
       .function("finish", guarded<&Reading::finish>);
-  emscripten::class_<Recording>("Recording").function("usedParameters", &usedParameters);
+  emscripten::class_<Capture>("Recording").function("usedParameters", &usedParameters);
   emscripten::class_<Session>("Session")
-      .constructor<Gpu*>()
       .function("adopt", guarded<&Session::adopt>)
       .function("adoptStrings", guarded<&Session::adoptStrings>)
       .function("readStrings", guarded<&Session::readStrings>)
@@ -185,6 +210,7 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("makePlaceholder", guarded<&Session::makePlaceholder>)
       .function("record", guarded<&Session::record>)
       .function("replay", guarded<&Session::replay>);
+  emscripten::function("openSession", guarded<&openSession>, emscripten::allow_raw_pointers());
 }
 
 }  // namespace texel::bindings

@@ -1,5 +1,7 @@
 #include "engine/handles.h"
 
+#include <bit>
+
 #include "core/error.h"
 #include "graph/node.h"
 
@@ -13,8 +15,10 @@ Handles::~Handles() {
 
 int Handles::add(Tensor tensor) {
   if (free_.empty()) {
-    free_.push_back(static_cast<int>(tensors_.size()));
+    // Room for every number, so that a full heap cannot stop `remove`.
+    free_.reserve(std::bit_ceil(tensors_.size()));
     tensors_.emplace_back();
+    free_.push_back(static_cast<int>(tensors_.size()) - 1);
   }
   const int handle = free_.back();
   free_.pop_back();

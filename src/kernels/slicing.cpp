@@ -85,6 +85,12 @@ Outputs stridedSlice(const Call& call) {
   return {reshape(x, joinShapes(shape, subshape(x.shape, axis, x.rank())))};
 }
 
+/// A tensor takes some hundred bytes even if it is empty, so shape [1e8, 0] would fill the heap.
+void requireFewParts(int count) {
+  constexpr int maxParts = 1 << 20;
+  require(count <= maxParts, "the result would be ", count, " tensors; the limit is ", maxParts);
+}
+
 Outputs split(const Call& call) {
   const Tensor x = call.input("x");
   const int axis = normalizeAxis(call.integer("axis", 0), x.rank());
@@ -92,10 +98,12 @@ Outputs split(const Call& call) {
   std::vector<int> sizes = call.integers("numOrSizeSplits");
   if (!call.isList("numOrSizeSplits")) {
     const int parts = sizes[0];
-    require(parts > 0 && extent % parts == 0 && parts <= std::max(extent, 1 << 16),
+    require(parts > 0 && extent % parts == 0,
             "Number of splits must evenly divide the axis: ", parts, " does not divide ", extent);
+    requireFewParts(parts);
     sizes.assign(parts, extent / parts);
   }
+  requireFewParts(static_cast<int>(sizes.size()));
   double total = 0;
   for (const int size : sizes) total += size;
   if (const auto free = std::ranges::find(sizes, -1); free != sizes.end()) {
@@ -117,6 +125,7 @@ Outputs split(const Call& call) {
 Outputs unpack(const Call& call) {
   const Tensor x = call.input("value");
   const int axis = normalizeAxis(call.integer("axis"), x.rank());
+  requireFewParts(x.shape[axis]);
   Outputs parts;
   for (int index = 0; index < x.shape[axis]; ++index) {
     Shape& shape = parts.emplace_back(slice(x, axis, index, 1)).shape;
