@@ -4,10 +4,12 @@ import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
 
 import {checked} from './bindings.js';
 import type {Context} from './context.js';
+import type {EngineBackend} from './engine_backend.js';
 import type {AppTexture} from './entry.js';
-import type {GpuBackend} from './gpu_backend.js';
 import {wasm} from './module.js';
 import {runKernel} from './registry.js';
+
+type BackendWithContext = EngineBackend & {readonly context: Context};
 
 /** Those that are known to have a format that can be copied. Asking the browser makes it wait. */
 const renderable = new WeakSet<WebGLTexture>();
@@ -25,7 +27,11 @@ export function isLiveTexture(context: Context, texture: WebGLTexture | null): b
 }
 
 /** Makes and binds a 2D texture; given a size, with RGBA32F storage. */
-export function createTexture({context}: GpuBackend, width?: number, height = 1): WebGLTexture {
+export function createTexture(
+  {context}: BackendWithContext,
+  width?: number,
+  height = 1,
+): WebGLTexture {
   const {gl, gpu} = context;
   context.requireAlive();
   const limit = gpu.maxTextureSize();
@@ -74,7 +80,7 @@ export const paddedWidth = (width: number): number => 2 ** (32 - Math.clz32(widt
 
 /** Copies a texture at once, as a tensor [height, padded width, 4] for the caller to dispose. */
 export function adoptTexture(
-  backend: GpuBackend,
+  backend: BackendWithContext,
   texture: WebGLTexture,
   width: number,
   height: number,
@@ -105,7 +111,7 @@ function requireRenderable(context: Context, texture: WebGLTexture): void {
 }
 
 export function tensorFromTexture(
-  backend: GpuBackend,
+  backend: BackendWithContext,
   data: WebGLData,
   shape: number[],
   dtype: DataType,
@@ -129,7 +135,7 @@ export function tensorFromTexture(
 
 /** Gives an RGBA32F texture with the elements in order, four to a texel; `texShape` is [height, width]. */
 export function textureFromTensor(
-  backend: GpuBackend,
+  backend: BackendWithContext,
   dataId: TensorInfo['dataId'],
   texShape?: [number, number],
 ): AppTexture {

@@ -3,10 +3,8 @@ import * as tf from '@tensorflow/tfjs-core';
 
 import {random} from './inputs.js';
 import type {Size} from './inputs.js';
+import type {Step} from './step.js';
 import {transformerLayer} from './transformers.js';
-
-/** `fresh(x)` differs in every step, so that no result can be reused. */
-export type Step = (fresh: <T extends tf.Tensor>(x: T) => T) => tf.Tensor;
 
 type Images = tf.Tensor4D;
 

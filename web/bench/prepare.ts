@@ -9,7 +9,7 @@ import type {Size} from './inputs.js';
 import {models} from './models.js';
 import type {Model} from './models.js';
 import {ops} from './ops.js';
-import type {Step} from './ops.js';
+import type {Step} from './step.js';
 import {training} from './training.js';
 import type {Network} from './training.js';
 import {transformers} from './transformers.js';

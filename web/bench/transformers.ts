@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 
 import {random} from './inputs.js';
 import type {Size} from './inputs.js';
-import type {Step} from './ops.js';
+import type {Step} from './step.js';
 
 const HEAD_SIZE = 64;
 
