@@ -60,7 +60,7 @@ void LinkedProgram::awaitLinking() {
     glGetProgramInfoLog(name_, sizeof linkerLog, nullptr, linkerLog);
     fail("this device refused a shader: ", compilerLog, linkerLog, "\n", source_);
   }
-  bindings_->forgetProgram();
+  bindings_->forget();
   bindings_->program(name_);
   for (int unit = 0; unit < Bindings::units; ++unit) {
     const GLint location = glGetUniformLocation(name_, text("s", unit).c_str());

@@ -1,6 +1,5 @@
 #include "gl/texture.h"
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 #include <utility>
@@ -13,7 +12,7 @@ void Bindings::texture(int unit, GLuint texture) {
   glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
 }
 
-void Bindings::activeTexture(GLuint texture) { this->texture(std::max(unit_, 0), texture); }
+void Bindings::activeTexture(GLuint texture) { this->texture(unit_.value_or(0), texture); }
 
 void Bindings::framebuffer(GLuint framebuffer) {
   if (std::exchange(framebuffer_, framebuffer) == framebuffer) return;
@@ -25,13 +24,12 @@ void Bindings::program(GLuint program) {
 }
 
 void Bindings::viewport(int top, int width, int height) {
-  if (top == top_ && width == width_ && height == height_) return;
-  glViewport(0, top_ = top, width_ = width, height_ = height);
+  const std::array viewport{top, width, height};
+  if (std::exchange(viewport_, viewport) != viewport) glViewport(0, top, width, height);
 }
 
 ArrayTexture::ArrayTexture(const plan::TextureShape& shape, Bindings& bindings) : Surface(shape) {
   glGenTextures(1, &name_);
-  // The name may be that of a deleted texture, which the bindings still believe to be bound.
   bindings.forget();
   bindings.activeTexture(name_);
   glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, encodingOf(shape.format).textureFormat, shape.width,

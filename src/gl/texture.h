@@ -2,7 +2,9 @@
 
 #include <GLES3/gl3.h>
 
+#include <array>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "plan/texture_pool.h"
@@ -20,19 +22,17 @@ class Bindings {
   void framebuffer(GLuint framebuffer);
   void program(GLuint program);
   void viewport(int top, int width, int height);
-  /// For a new program, which may have the name of a deleted one.
-  void forgetProgram() { program_ = 0; }
-  /// For when other code has used the context, or an object that may be bound is deleted.
+  /// For when other code has used the context, and for each new object: it may have the name of a
+  /// deleted one, which is still believed to be bound.
   void forget() { *this = {}; }
 
  private:
-  GLuint textures_[units] = {};
-  int unit_ = -1;
-  GLuint framebuffer_ = ~0U;
-  GLuint program_ = 0;
-  int top_ = 0;
-  int width_ = 0;
-  int height_ = 0;
+  // Each is empty while it is unknown. That is not 0, which says that nothing is bound.
+  std::array<std::optional<GLuint>, units> textures_;
+  std::optional<int> unit_;
+  std::optional<GLuint> framebuffer_;
+  std::optional<GLuint> program_;
+  std::optional<std::array<int, 3>> viewport_;
 };
 
 /// What can be drawn to.

@@ -1,9 +1,9 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {capture, explain} from '../../../dist/index.js';
 import {transformerLayer} from '../../../web/bench/transformers.ts';
-import {describeOn, describeOnAllPaths} from '../harness/backends.js';
+import {describeOn, describeOnAllPaths, describeOnGpu} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
-import {expectAsOnCpu, expectValues, random} from '../harness/values.js';
+import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
 
 const EXACT = {relative: 0, absolute: 0};
 
@@ -109,6 +109,27 @@ describeOnAllPaths('a tensor that grows', () => {
         }
         return flat(outputs);
       });
+    }
+  });
+});
+
+describeOnGpu('two tensors that grow side by side', () => {
+  it('can each be drawn to a texture that was just read', async () => {
+    const row = (value) => {
+      const {texture, texShape} = tf.neg(tensorOf([1, 192], () => -value)).dataToGPU();
+      const [height, width] = texShape;
+      return tf.tensor({texture, height, width, channels: 'RGBA'}, [1, 192], 'float32');
+    };
+    for (let summedAt = 2; summedAt < 9; summedAt++) {
+      let caches = [row(1), row(1)];
+      for (let length = 2; length <= 9; length++) {
+        const [old, token] = [caches, row(length)];
+        caches = old.map((cache) => tf.concat([cache, token]));
+        tf.dispose([old, token]);
+        if (length === summedAt) tf.tidy(() => tf.add(...caches.map((x) => tf.sum(x))).dataSync());
+      }
+      const expected = Array.from({length: 9 * 192}, (_, i) => 1 + Math.floor(i / 192));
+      for (const cache of caches) expectValues(await cache.data(), expected);
     }
   });
 });
