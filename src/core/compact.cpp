@@ -1,6 +1,7 @@
 #include "core/compact.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -65,14 +66,86 @@ std::optional<Grid> guessGrid(const std::vector<float>& sample) {
       step = distance / std::nearbyint(distance / step);
     }
   }
-  // Values that the sample missed may lie nearer to zero.
-  const double steps = sample.front() < 0 && sample.back() > 0 ? sample[middle] / step : 0;
-  const bool holdsZero =
-      std::abs(steps - std::nearbyint(steps)) <= std::abs(steps) * 0x1p-21 && steps != 0;
-  const double nearest = holdsZero ? 0 : sample[middle] - std::nearbyint(steps) * step;
   const bool isUsable = std::isnormal(static_cast<float>(step)) && step < 0x1p100;
-  return isUsable ? std::optional(Grid{0, static_cast<float>(step), static_cast<float>(nearest)})
-                  : std::nullopt;
+  return isUsable ? std::optional(Grid{0, static_cast<float>(step), sample[middle]}) : std::nullopt;
+}
+
+/// A level of a grid, its value, and the real numbers that round to that.
+struct Level {
+  float number;
+  float value;
+  double low;
+  double high;
+};
+
+Level levelAt(float number, float value) {
+  // A tie rounds to the even neighbour.
+  const double reach = toWord(value) % 2 == 0 ? 0.5 : 0.5 - 0x1p-17;
+  const auto towards = [&](float end) {
+    return value + reach * (double{std::nextafter(value, end)} - value);
+  };
+  return {number, value, towards(-FLT_MAX), towards(FLT_MAX)};
+}
+
+/// The levels that are in use. None if two values meet in a table of `count`, a power of two.
+std::vector<Level> levelsOf(const Source& floats, int size, Grid guess, int count) {
+  std::vector<float> values(count, NAN);
+  const auto agree = [&](std::span<float> piece) {
+    for (const float value : piece) {
+      // The sum's last bits are the nearest whole number.
+      float& known = values[toWord(guess.levelOf(value) + 0x1.8p23F) & (count - 1)];
+      if (std::isnan(known)) known = value;
+      if (toWord(known) != toWord(value) || !std::isfinite(value)) return false;
+    }
+    return true;
+  };
+  if (!allPieces(floats, size, agree)) return {};
+  std::vector<Level> levels;
+  for (const float value : values) {
+    if (!std::isnan(value)) levels.push_back(levelAt(std::nearbyint(guess.levelOf(value)), value));
+  }
+  return levels;
+}
+
+/// The slope of a line that passes between each level's `low` and `high`, if there is one. Each
+/// turn tilts the line just enough for the two levels that disagree most on its height. If the next
+/// two want it tilted back, no slope will do.
+std::optional<double> fitStep(std::span<const Level> levels, double step, double tolerance) {
+  constexpr int mostTurns = 32;
+  double lastTilt = 0;
+  for (int turn = 0; turn < mostTurns; ++turn) {
+    const auto leastHeight = [&](const Level& level) { return level.low - level.number * step; };
+    const auto mostHeight = [&](const Level& level) { return level.high - level.number * step; };
+    const Level& above = *std::ranges::max_element(levels, {}, leastHeight);
+    const Level& below = *std::ranges::min_element(levels, {}, mostHeight);
+    const double gap = leastHeight(above) - mostHeight(below);
+    if (gap <= tolerance) return step;
+    const double tilt = gap / (above.number - below.number);
+    if (tilt * lastTilt < 0) break;
+    step += lastTilt = tilt;
+  }
+  return std::nullopt;
+}
+
+/// A grid of `count` levels that reproduces every float. `guess` tells which level each is.
+std::optional<Grid> fitGrid(const Source& floats, int size, Grid guess, int count) {
+  const std::vector<Level> levels = levelsOf(floats, size, guess, count);
+  if (levels.empty()) return std::nullopt;
+  const auto [lowest, highest] = std::ranges::minmax(levels, {}, &Level::number);
+  if (highest.number - lowest.number >= count) return std::nullopt;
+  // tfjs's loader rounds to float64 on the way, which shows in a value near zero.
+  const double tolerance = std::max(-lowest.value, highest.value) * 0x1p-48;
+  const std::optional<double> step = fitStep(levels, guess.step, tolerance);
+  if (!step) return std::nullopt;
+
+  const Level nearest =
+      std::ranges::min(levels, {}, [](const Level& level) { return std::abs(level.value); });
+  const Grid grid{nearest.number - lowest.number, static_cast<float>(*step), nearest.value};
+  // Where a step is only a unit or two in the last place, packing might pick a neighbour.
+  const auto isPackedRight = [&](const Level& level) {
+    return std::abs(grid.levelOf(level.value) - (level.number - lowest.number)) < 0.49F;
+  };
+  return std::ranges::all_of(levels, isPackedRight) ? std::optional(grid) : std::nullopt;
 }
 
 }  // namespace
@@ -80,27 +153,16 @@ std::optional<Grid> guessGrid(const std::vector<float>& sample) {
 CompactForm findCompactForm(const Source& floats, int size) {
   const auto areHalves = [](std::span<float> piece) { return std::ranges::all_of(piece, isHalf); };
   if (allPieces(floats, size, areHalves)) return {Format::Float16};
-  std::optional<Grid> grid = guessGrid(sampleOf(floats, size));
-  if (!grid) return {};
-
-  const float step = grid->step;
-  const float nearest = grid->nearest;
-  const float perStep = 1 / step;
-  float lowest = INFINITY;
-  float highest = -INFINITY;
-  const auto fits = [&](float value) {
-    const float level = std::nearbyint((value - nearest) * perStep);
-    lowest = level < lowest ? level : lowest;
-    highest = level > highest ? level : highest;
-    // The converter, the step and this sum have each rounded.
-    return std::abs(level * step + nearest - value) <= std::abs(value) * 0x1p-21F + step * 0x1p-16F;
-  };
-  const auto allFit = [&](std::span<float> piece) {
-    return std::ranges::all_of(piece, fits) && highest - lowest <= UINT16_MAX;
-  };
-  if (!allPieces(floats, size, allFit)) return {};
-  grid->nearestLevel = -lowest;
-  return {highest - lowest <= UINT8_MAX ? Format::Grid8 : Format::Grid16, *grid};
+  const std::vector<float> sample = sampleOf(floats, size);
+  const std::optional<Grid> guess = guessGrid(sample);
+  if (!guess) return {};
+  const float span = guess->levelOf(sample.back()) - guess->levelOf(sample.front());
+  for (const Format format : {Format::Grid8, Format::Grid16}) {
+    const int count = 1 << 8 * encodingOf(format).laneBytes;
+    const auto grid = span < count ? fitGrid(floats, size, *guess, count) : std::nullopt;
+    if (grid) return {format, *grid};
+  }
+  return {};
 }
 
 bool isInRangeOfHalves(const Source& floats, int size) {

@@ -11,7 +11,8 @@ struct CompactForm {
   Grid grid = {};
 };
 
-/// The smallest format that holds these floats: exactly, or on a grid to within their rounding.
+/// The smallest format that holds these floats: exactly, or on a grid of which each is the nearest
+/// float to some level.
 CompactForm findCompactForm(const Source& floats, int size);
 
 /// Whether float16 keeps the digits of these floats: none overflows, and not all are tiny.

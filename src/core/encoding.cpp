@@ -31,12 +31,10 @@ void narrow(std::span<Word> elements, const auto& laneOf) {
 void packLanes(std::span<Word> elements, Format format, const Grid& grid) {
   const Encoding& encoding = encodingOf(format);
   if (encoding.levels > 0) {
-    const float perStep = 1 / grid.step;
-    const float start = grid.nearestLevel + 0.5F - grid.nearest * perStep;
     // Spare lanes are zero, which may lie off the grid.
     for (Word& element : elements) {
       element = static_cast<Word>(
-          std::clamp(std::bit_cast<float>(element) * perStep + start, 0.0F, 65535.0F));
+          std::clamp(grid.levelOf(std::bit_cast<float>(element)) + 0.5F, 0.0F, 65535.0F));
     }
   }
   const auto asItIs = [](Word element) { return element; };

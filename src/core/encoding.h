@@ -17,6 +17,9 @@ struct Grid {
   float nearestLevel = 0;  ///< That of the value nearest to zero, which so keeps all its digits.
   float step = 0;
   float nearest = 0;
+
+  /// Near a whole number, for a value on the grid.
+  [[nodiscard]] float levelOf(float value) const { return (value - nearest) / step + nearestLevel; }
 };
 
 struct Encoding {

@@ -1,6 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 #include <random>
+#include <ranges>
 
 #include "core/compact.h"
 
@@ -68,6 +69,44 @@ TEST_CASE("quantised weights get their levels back, whatever their range and siz
     CHECK(std::equal(levels.begin(), levels.end(),
                      reinterpret_cast<const std::uint16_t*>(packed.as().data())));
   }
+}
+
+TEST_CASE("one value off a grid rules the grid out") {
+  const auto formatOf = [](const Floats& floats) {
+    return findCompactForm(floats, floats.size).format;
+  };
+  // Each level has one element, or sixteen.
+  for (const int levels : {4096, 256}) {
+    CAPTURE(levels);
+    Floats weights(4096, [&](int i) { return 5e6 + 10 * (i % levels); });
+    REQUIRE(formatOf(weights) == (levels == 256 ? Format::Grid8 : Format::Grid16));
+    const float onGrid = weights.values[600];
+    for (const float offset : {1.0F, 0.5F, -0.5F, INFINITY, NAN}) {
+      CAPTURE(offset);
+      weights.values[600] = onGrid + offset;
+      CHECK(formatOf(weights) == Format::Float32);
+    }
+  }
+  const Floats nearZero(256, [](int i) { return i == 100 ? 1e-8 : (i - 100) * 0.001; });
+  const Floats nearerZero(512, [](int i) { return i == 100 ? 1e-30 : (i % 256 - 100) * 0.001; });
+  CHECK(formatOf(nearZero) == Format::Float32);
+  CHECK(formatOf(nearerZero) == Format::Float32);
+}
+
+TEST_CASE("a grid is found though its values were ties, rounded up and down") {
+  const Floats weights(256, [](int i) { return 0x1p23 + 100.5 * i; });
+  CHECK(findCompactForm(weights, weights.size).format == Format::Grid8);
+}
+
+TEST_CASE("a fine grid far from zero gets its levels back") {
+  const Floats weights(256, [](int i) { return 16e6 + 3 * i; });
+  const auto [format, grid] = findCompactForm(weights, weights.size);
+  REQUIRE(format == Format::Grid8);
+  const Buffer packed(weights.size);
+  weights.read(0, packed.as());
+  packLanes(packed.as(), format, grid);
+  const std::span levels(reinterpret_cast<const std::uint8_t*>(packed.as().data()), 256);
+  CHECK(std::ranges::equal(levels, std::views::iota(0, 256)));
 }
 
 TEST_CASE("other floats are given up on early") {
