@@ -10,7 +10,8 @@ uniform ivec4 u[UNIFORM_VECTORS];
 #define targetWidth u[0].x
 #define firstLayer u[0].y
 #define NAN intBitsToFloat(u[0].z)
-#define INFINITY intBitsToFloat(u[0].w)
+#define INFINITY_BITS u[0].w
+#define INFINITY intBitsToFloat(INFINITY_BITS)
 
 // Counts up until a `break`. On Metal, each turn of a loop pays for a volatile store unless ANGLE
 // can prove the loop finite, which takes this form and a bound that is a bare constant or uniform.

@@ -6,13 +6,13 @@ const int ONE_BITS = 0x3f800000;
 
 // Gives `x`, but no compiler can tell, as the bit comes from a uniform. Metal, Direct3D and Mesa
 // reorder float arithmetic as if it were exact; they cannot reorder it across this.
-vec4 opaque(vec4 x) { return intBitsToFloat(floatBitsToInt(x) ^ (floatBitsToInt(INFINITY) & 1)); }
+vec4 opaque(vec4 x) { return intBitsToFloat(floatBitsToInt(x) ^ (INFINITY_BITS & 1)); }
 
 // Built-in functions such as clamp may lose a NaN.
 vec4 unlessNan(vec4 x, vec4 result) { return select(isNan(x), x, result); }
 vec4 unlessNan(vec4 a, vec4 b, vec4 result) {
   ivec4 larger = max(magnitudeBits(a), magnitudeBits(b));
-  return select(greaterThan(larger, ivec4(0x7f800000)), vec4(NAN), result);
+  return select(greaterThan(larger, ivec4(INFINITY_BITS)), vec4(NAN), result);
 }
 
 bvec4 hasSignBit(vec4 x) { return lessThan(floatBitsToInt(x), ivec4(0)); }
@@ -25,11 +25,11 @@ vec4 flipSign(vec4 x, ivec4 signs) { return intBitsToFloat(floatBitsToInt(x) ^ (
 vec4 flipSign(vec4 x, vec4 signs) { return flipSign(x, floatBitsToInt(signs)); }
 
 // The exponent stays where it is in the word: that saves a shift, which is slow on SwiftShader.
-ivec4 exponentBits(vec4 x) { return floatBitsToInt(x) & 0x7f800000; }
+ivec4 exponentBits(vec4 x) { return floatBitsToInt(x) & INFINITY_BITS; }
 ivec4 significandOf(vec4 x) { return (floatBitsToInt(x) & 0x007fffff) | EXPONENT_UNIT; }
 
 bvec4 isNormal(vec4 x) {
-  return lessThan(uvec4(exponentBits(x) - EXPONENT_UNIT), uvec4(254 * EXPONENT_UNIT));
+  return lessThan(uvec4(exponentBits(x) - EXPONENT_UNIT), uvec4(INFINITY_BITS - EXPONENT_UNIT));
 }
 
 // The first 12 of the 24 significant bits. The product of two such halves is exact.

@@ -1,11 +1,12 @@
 // Comparisons, logic and casts. A bool tensor's texel is an ivec4 of zeros and ones.
 
 // NaN and infinity are told by their bits: calling isnan or isinf changes how Metal and Direct3D
-// compile the whole program, and fast-math may fold `x != x`.
+// compile the whole program, and fast-math may fold `x != x`. It folds a test against the literal
+// bits of infinity too, so those come from a uniform.
 ivec4 magnitudeBits(vec4 x) { return floatBitsToInt(x) & 0x7fffffff; }
-bvec4 isNan(vec4 x) { return greaterThan(magnitudeBits(x), ivec4(0x7f800000)); }
-bvec4 isInf(vec4 x) { return equal(magnitudeBits(x), ivec4(0x7f800000)); }
-bvec4 isFinite(vec4 x) { return lessThan(magnitudeBits(x), ivec4(0x7f800000)); }
+bvec4 isNan(vec4 x) { return greaterThan(magnitudeBits(x), ivec4(INFINITY_BITS)); }
+bvec4 isInf(vec4 x) { return equal(magnitudeBits(x), ivec4(INFINITY_BITS)); }
+bvec4 isFinite(vec4 x) { return lessThan(magnitudeBits(x), ivec4(INFINITY_BITS)); }
 
 ivec4 opIsNan(vec4 x) { return ivec4(isNan(x)); }
 ivec4 opIsInf(vec4 x) { return ivec4(isInf(x)); }

@@ -28,7 +28,7 @@ vec2 reduceHugeAngle(int bits, out int quadrant) {
   int units = int(turn.x) - (quadrant << 30);
   float coarse = intBitsToFloat(floatBitsToInt(float(units)) & ~0xfff);
   float fine = float(units - int(coarse)) + float(turn.y) * (1.0 / 4294967296.0);
-  float high = bits < 0x7f800000 ? coarse * (HALF_PI_PARTS.x * UNIT) : NAN;
+  float high = bits < INFINITY_BITS ? coarse * (HALF_PI_PARTS.x * UNIT) : NAN;
   return vec2(high, fine * (HALF_PI * UNIT) + coarse * ((HALF_PI_PARTS.y + HALF_PI_PARTS.z) * UNIT));
 }
 

@@ -15,6 +15,9 @@ const CASES = [
   ['{ float counts[TILE]; FOR_TILE(counts[i] += 1.0); }', /unset: counts/],
   [`${PEEL}{ peel(at.x, 4); }`, /out argument: at.x/],
   [`${PEEL}{ peelRow(at.y, 4); }`, /out argument: at.y/],
+  ['{ return equal(magnitudeBits(x), ivec4(0x7f800000)); }', /infinity's bits: 0x7f800000/],
+  ['{ return bits == 0xFF800000u; }', /infinity's bits: 0xFF800000/],
+  ['{ return bits > 2139095039; }', /infinity's bits: 2139095039/],
 ];
 
 test('each kind of GLSL that drivers get wrong is found', () => {
@@ -23,6 +26,7 @@ test('each kind of GLSL that drivers get wrong is found', () => {
 
 test('the safe forms pass', () => {
   const source = `${PEEL}{ float counts[TILE]; FOR_TILE(counts[i] = 0.0); int a = 1, b = 2;
-    for (int i = first; i < 0x40000000; ++i) peel(a, size.x); }`;
+    for (int i = first; i < 0x40000000; ++i) peel(a, size.x);
+    return (bits & 0x7fffffff) > INFINITY_BITS; }`;
   assert.deepEqual(driverFaultsIn([source]), []);
 });

@@ -64,6 +64,17 @@ function swizzlesAsOutputs(source) {
   );
 }
 
+/**
+ * The bits of an infinity, of the floats on either side of it, or of the usual NaN.
+ * @param {string} source
+ */
+function literalsAtInfinity(source) {
+  const magnitudes = [0x7f7fffff, 0x7f800000, 0x7f800001, 0x7fc00000];
+  return (source.match(/\b(0x[\da-f]{8}|\d{10})(?=u?\b)/gi) ?? []).filter((literal) =>
+    magnitudes.includes(Number(literal) & 0x7fffffff),
+  );
+}
+
 /** @type {Record<string, (source: string) => string[]>} */
 const RULES = {
   'mix() may blend': (source) => source.match(/\bmix ?\(.*/g) ?? [],
@@ -73,6 +84,7 @@ const RULES = {
       .map(([[word], rest]) => word + rest.split('\n', 1)[0]),
   'this variable starts unset': unsetVariables,
   'this swizzle is an out argument': swizzlesAsOutputs,
+  "fast-math may fold a test against infinity's bits": literalsAtInfinity,
 };
 
 /**
