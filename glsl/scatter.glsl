@@ -15,9 +15,8 @@
 }
 
 Texel computeSlice(int slot) {
-  // Past the end the bounds would be garbage, and the loops of any length.
-  slot = min(slot, lastSlot);
-  int first = bounds(slot + 1), last = bounds(slot);
+  // The bounds are garbage past the end and in a trial draw, and must not make the loops long.
+  int last = clamp(bounds(slot), 0, updateCount), first = clamp(bounds(slot + 1), 0, last);
   Texel total = Texel(SCALAR_FROM_BITS(identityBits));
   TAKE_ENDS(0, SLICE(updates, order(i)))
 #if LEVELS > 0

@@ -1,16 +1,20 @@
 // The last step of Winograd's F(2x2, 3x3): an output is a sum of nine of its patch's 16 products.
 
 // The transforms subtract, which makes NaN of an infinity, and may overflow. Such an output is
-// worked out again by its definition.
+// worked out again by its definition. The channels fill their texels.
 vec4 byDefinition(int image, ivec2 corner, int column) {
+  const int lanes = 4;
   vec4 sum = vec4(0);
   for (int tap = 0; tap < 9; ++tap) {
     ivec2 at = corner + ivec2(tap - tap / 3 * 3, tap / 3);
     int pixel = (image * inputHeight + at.y) * inputWidth + at.x;
-    FOR_RANGE(channel, 0, channels) {
-      float value = laneOf(images(pixel, channel >> 2), channel & 3);
-      value = within(at, ivec2(inputWidth, inputHeight)) ? value : 0.0;
-      sum += weightsAt(tap * channels + channel, 0, column) * value;
+    LOOP(group, 0) {
+      vec4 values = images(pixel, group);
+      values = within(at, ivec2(inputWidth, inputHeight)) ? values : vec4(0);
+#define WEIGHT_ROW(j) weightsAt(tap * channels + group * 4, j, column)
+      LOAD_WEIGHTS(WEIGHT_ROW);
+      ADD_PRODUCTS(sum, values);
+      UNTIL(group, channels >> 2);
     }
   }
   return sum;

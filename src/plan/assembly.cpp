@@ -9,8 +9,11 @@ namespace {
 
 Step stepOf(Draft& draft, const Profile& profile, ShaderCache* shaders) {
   const shader::Work work = shader::workOf(draft.pass);
-  const float fetches =
+  float fetches =
       1 + work.fetches + work.instructions * profile.fetchRate / profile.instructionRate;
+  for (const shader::Part& part : draft.pass.parts) {
+    if (part.stage) fetches += part.stage->excessFetches();
+  }
   Step step{.shader = shaders ? shader::Shader{} : shader::generate(draft.pass, profile),
             .outputs = std::move(draft.outputs),
             .tile = draft.pass.parts[0].tile(),

@@ -51,7 +51,7 @@ class PassKey {
 
   void add(const shader::Stage& stage) {
     [[maybe_unused]] const auto& [files, form, dtype, size, rowLength, tile, operands, defines,
-                                  integers, work, sharing, isFoldable] = stage;
+                                  integers, work, mostFetches, sharing, isFoldable] = stage;
     key.add(shader::structureOf(stage));
     key.add({static_cast<int>(form), static_cast<int>(dtype), tile,
              static_cast<int>(operands.size()), static_cast<int>(integers.size())});

@@ -41,15 +41,18 @@ Stages scatterSorted(const Scatter& scatter, const Slices& slices, Value value) 
   last.operands = {
       slices.operand("updates", updates), {"order", order}, {"bounds", lastOf(stages)}};
   int levels = 0;
-  for (int length = count; length > longestLevel; length = ceilDivide(length, blockLength)) {
+  int length = count;
+  for (; length > longestLevel; length = ceilDivide(length, blockLength)) {
     const Reduce level{op, 1, length, inner};
     stages.push_back(levels == 0 ? blockTotals(level, blockLength, updates, value, order)
                                  : blockTotals(level, blockLength, lastOf(stages), value));
     last.operands.push_back(slices.operand(levelNames[levels++], lastOf(stages)));
   }
   last.defines.push_back({"LEVELS", text(levels)});
-  last.integers.push_back({"lastSlot", slots - 1});
+  last.integers.push_back({"updateCount", count});
   last.work = loopOf(std::min(ceilDivide(count, slots), 2 * longestLevel) + 1, 2, 50);
+  // One slot may have almost all updates: two ends of each level, and the whole of the top one.
+  last.mostFetches = static_cast<float>(2 * (levels * 2 * blockLength + length));
   combineBy(last, op);
   stages.push_back(std::move(last));
   return stages;

@@ -61,7 +61,9 @@ void appendTopK(Stages& stages, const TopK& problem, Origin source, DType dtype)
                            {"runs", runs},
                            {"runSteps", runSteps},
                            {"lastColumn", (runLength - 1) / 4}},
-              .work = loopOf(runSteps, 2, 250)};
+              .work = loopOf(runSteps, 2, 250),
+              // All of an ascending row is inserted, and each item takes as long as eight fetches.
+              .mostFetches = static_cast<float>(runSteps * 4 * 8)};
   if (isGrouped) stage.operands.push_back({"groups", lastOf(stages), Access::Texels, k});
   stages.push_back(std::move(stage));
   appendMerges(stages, problem, source, runs);

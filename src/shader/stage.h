@@ -2,6 +2,7 @@
 // that file refers to. The planner adds where operands are stored and what follows the result.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -126,10 +127,18 @@ struct Stage {
   /// Uniforms. They are macros too: nothing else in the file may share a name with one.
   std::vector<Named<int>> integers = {};
   Work work = {};
+  /// Its `work.fetches` at the very worst, if its loops depend on data; 0 if `work` is the worst.
+  /// This decides how a draw is split, and not what it is expected to cost.
+  float mostFetches = 0;
   Sharing sharing = Sharing::None;
   /// It has a tile of one row, and its files have no globals but functions and arrays, so that a
   /// pass which reads its result can call it instead.
   bool isFoldable = false;
+
+  /// How many more fetches than expected a fragment may make.
+  [[nodiscard]] float excessFetches() const {
+    return std::max(mostFetches - work.fetches, 0.0F) * (form == Form::Element ? 4 : 1);
+  }
 };
 
 using Stages = std::vector<Stage>;

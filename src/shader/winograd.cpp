@@ -45,7 +45,7 @@ Stages winogradStages(const Convolution& convolution, const Schedule& schedule) 
            .integers = sizes,
            .work = {4, 160, 160}},
           std::move(products),
-          {.files = {"winograd_output"},
+          {.files = {"product", "winograd_output"},
            .form = Form::Texel,
            .size = window.outputPixels() * columns,
            .rowLength = columns,
@@ -53,7 +53,9 @@ Stages winogradStages(const Convolution& convolution, const Schedule& schedule) 
                         images,
                         {"weights", input(1), Access::StoredRows, columns}},
            .integers = sizes,
-           .work = {9, 200, 300}}};
+           .work = {9, 200, 300},
+           // By the definition, each tap takes five fetches for four channels.
+           .mostFetches = 9 + 9 * 5 * static_cast<float>(channels) / 4}};
 }
 
 }  // namespace texel::shader
