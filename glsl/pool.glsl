@@ -7,7 +7,7 @@
 #if AVERAGE
 #define ENTER(row) float counts[TILE]; FOR_TILE(counts[i] = 0.0)
 #define ADD_TAP(i, v, inside) tile[i] += v; counts[i] += float(inside)
-#define FINISH(i) tile[i] /= max(counts[i], 1.0)
+#define FINISH(i) tile[i] = opDivide(tile[i], vec4(max(counts[i], 1.0)))
 #else
 #define ENTER(row)
 #define ADD_TAP(i, v, inside) tile[i] = select(greaterThan(v, tile[i]), v, tile[i])

@@ -5,7 +5,7 @@ void locate(int item, ivec2 pixel, out int image, out ivec2 corner, out vec2 fra
   ivec2 remainder = ivec2(0);
   corner = floorRatio(pixel, ivec2(stepX, stepY), ivec2(startX, startY), unit, remainder);
   bvec2 isBetween = lessThan(uvec2(corner), uvec2(inputWidth - 1, inputHeight - 1));
-  fraction = vec2(remainder * ivec2(isBetween)) / vec2(unit);
+  fraction = refinedQuotient(vec2(remainder * ivec2(isBetween)).xyxy, vec2(unit).xyxy).xy;
   corner = max(corner, 0);
   image = item;
 }

@@ -16,13 +16,12 @@ vec4 compute(int row, int column) {
   // Outputs that lie beyond the first or the last input are all its own.
   int lowest = pixel == 0 ? 0 : -unit;
   int highest = pixel == inputs - 1 ? 0 : unit;
-  float scale = 1.0 / float(unit);
   vec4 sum = vec4(0);
   FOR_RANGE(o, first, last) {
     vec4 term = dy((row * outputs + o) * stepRows + rowInStep, column);
 #if BILINEAR
     int away = clamp(o * stride + start - pixel * unit, lowest, highest);
-    term *= away == 0 ? 1.0 : float(unit - abs(away)) * scale;
+    term *= refinedQuotient(vec4(unit - abs(away)), vec4(unit)).x;
 #endif
     sum += term;
   }

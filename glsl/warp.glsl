@@ -18,6 +18,8 @@ vec2 pointOf(int item, vec2 pixel) {
 }
 
 #elif defined(PROJECTION)
+vec2 quotientOf(vec2 a, vec2 b) { return opDivide(a.xyxy, b.xyxy).xy; }
+
 vec2 foldInside(vec2 point) {
   vec2 last = EXTENT - 1.0;
 #if defined(REFLECT)
@@ -25,7 +27,7 @@ vec2 foldInside(vec2 point) {
   point = min(point, EXTENT + last - point);
 #elif defined(WRAP)
   // TensorFlow counts laps of one pixel less than it moves by.
-  vec2 laps = trunc(point / max(last, 1.0)) - vec2(lessThan(point, vec2(0)));
+  vec2 laps = trunc(quotientOf(point, max(last, 1.0))) - vec2(lessThan(point, vec2(0)));
   point = pick(equal(point, clamp(point, vec2(0), last)), point, point - EXTENT * laps);
 #endif
 #if !defined(CONSTANT)
@@ -37,7 +39,7 @@ vec2 foldInside(vec2 point) {
 vec2 pointOf(int item, vec2 pixel) {
   vec4 a = matrices(item, 0), b = matrices(item, 1);
   vec3 mapped = vec3(a.xw, b.z) * pixel.x + vec3(a.y, b.xw) * pixel.y + vec3(a.z, b.y, 1);
-  vec2 point = mapped.xy / mapped.z;
+  vec2 point = quotientOf(mapped.xy, mapped.zz);
   return mapped.z != 0.0 && isFinitePoint(point) ? foldInside(point) : OUTSIDE;
 }
 

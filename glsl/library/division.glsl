@@ -1,12 +1,26 @@
 // Division and remainders. Dividing an int32 by zero gives zero.
 
-// A GPU multiplies by the reciprocal, which it flushes to zero for a divisor above 2^126.
-vec4 opDivide(vec4 a, vec4 b) {
-  vec4 scale = select(greaterThan(abs(b), vec4(8e37)), vec4(0.25), vec4(1));
-  return opaque(a * scale) / opaque(b * scale);
+// A GPU multiplies by the reciprocal, which may be two units off. This takes only 12 bits from that,
+// so that their products are exact, and the rest from the remainder. It is good to about 31 bits
+// before it rounds, so a quotient that is a float is exact. It is for operands of moderate size.
+vec4 refinedQuotient(vec4 a, vec4 b) {
+  vec4 inverse = 1.0 / b, high = upperHalf(a * inverse), bHigh = upperHalf(b);
+  return high + (opaque(a - high * bHigh) - high * opaque(b - bHigh)) * inverse;
 }
 
-vec4 opReciprocal(vec4 x) { return 1.0 / x; }
+// The bits of a power of two near 1 / sqrt(|x|), whatever `x` is.
+ivec4 moderatorBits(vec4 x) { return 0x5f000000 - ((floatBitsToInt(x) >> 1) & ONE_BITS); }
+
+// With both exponents halved, no reciprocal or remainder underflows. Only an infinity, or a divisor
+// of zero, spoils the refinement, and then the plain quotient is right.
+vec4 opDivide(vec4 a, vec4 b) {
+  ivec4 aScale = moderatorBits(a), bScale = moderatorBits(b);
+  a = opaque(a * intBitsToFloat(aScale)), b = opaque(b * intBitsToFloat(bScale));
+  vec4 refined = refinedQuotient(a, b);
+  return select(isFinite(refined), refined, a / b) * intBitsToFloat(ONE_BITS + (bScale - aScale));
+}
+
+vec4 opReciprocal(vec4 x) { return opDivide(vec4(1), x); }
 
 // Unlike abs, this holds the magnitude of the lowest int32.
 uvec4 unsignedMagnitude(ivec4 x) {

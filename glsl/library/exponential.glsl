@@ -42,7 +42,11 @@ vec4 opSelu(vec4 x) {
   return select(lessThan(x, vec4(0)), 1.75809934 * expm1OfNegative(x), 1.05070099 * x);
 }
 
-vec4 opSigmoid(vec4 x) { return 1.0 / (1.0 + opExp(-x)); }
+// A step of Newton's method makes it exactly a half at 0. `min` keeps an infinity out of that step.
+vec4 opSigmoid(vec4 x) {
+  vec4 divisor = 1.0 + opExp(-x), inverse = 1.0 / divisor;
+  return inverse + inverse * opaque(1.0 - min(divisor, 3.4028234e38) * inverse);
+}
 
 vec4 opTanh(vec4 x) {
   vec4 decay = opaque(expm1OfNegative(-2.0 * abs(x)));

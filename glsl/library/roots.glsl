@@ -7,7 +7,7 @@ vec4 complexProduct(vec4 a, vec2 b) { return a * b.x + a.yxwz * vec4(-b.y, b.y, 
 // whole quarters of the circle are taken off in integers, and Taylor's series do the rest.
 vec2 unitRoot(int turn, int period) {
   int quarters = int(4.0 * float(turn) / float(period) + 0.5);
-  float angle = float(quarters * period - 4 * turn) / float(period) * 1.57079632679;
+  float angle = refinedQuotient(vec4(quarters * period - 4 * turn), vec4(period)).x * 1.57079632679;
   float square = angle * angle;
   vec2 series = 1.0 / vec2(40320, 362880) - square / vec2(3628800, 39916800);
   series = 1.0 / vec2(720, 5040) - square * series;

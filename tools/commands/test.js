@@ -5,7 +5,7 @@ import {run as runTests} from 'node:test';
 import {withPage} from '../browser/chromium.js';
 import {COLLECT_SHADERS, faultsIn} from '../browser/glslang.js';
 import {runInFirefox, runInWebKit} from '../browser/other_engines.js';
-import {BLENDING_MIX, SMALL_MODULES} from '../browser/quirks.js';
+import {BLENDING_MIX, DIVISION_BY_RECIPROCAL, SMALL_MODULES} from '../browser/quirks.js';
 import {driverFaultsIn} from '../browser/shader_rules.js';
 import {buildCpp} from '../build/cmake.js';
 import {inParallel} from '../in_parallel.js';
@@ -116,6 +116,12 @@ const SUITES = {
   // This driver has other built-in functions, and cuts long loops short.
   'specs-llvmpipe': (options) =>
     inBrowser('specs', {...options, files: ['precision', 'windows'], driver: 'llvmpipe'}),
+  'specs-reciprocal': (options) =>
+    inBrowser('specs', {
+      ...options,
+      files: ['division', 'precision'],
+      quirk: DIVISION_BY_RECIPROCAL,
+    }),
   'conformance-defaults': (options) =>
     inBrowser('conformance', {
       ...options,
