@@ -37,8 +37,8 @@ add_custom_command(
 
 file(GLOB host_sources CONFIGURE_DEPENDS src/host/loops/*.cpp)
 file(GLOB other_sources CONFIGURE_DEPENDS
-  src/core/*.cpp src/graph/*.cpp src/host/*.cpp src/shader/*.cpp src/plan/*.cpp src/kernels/*.cpp
-  src/engine/*.cpp)
+  src/core/*.cpp src/graph/*.cpp src/host/*.cpp src/shader/*.cpp src/ir/*.cpp src/passes/*.cpp
+  src/memory/*.cpp src/runtime/*.cpp src/kernels/*.cpp src/engine/*.cpp)
 add_library(texel_host OBJECT ${host_sources})
 add_library(texel_core OBJECT ${other_sources} glsl_files.cpp)
 foreach(target texel_host texel_core)
@@ -103,10 +103,11 @@ else()
     set_source_files_properties(tests/fuzz/examples.cpp PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   else()
-    file(GLOB test_sources CONFIGURE_DEPENDS tests/native/*.cpp)
+    file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/native/*.cpp)
     add_executable(texel_tests ${test_sources})
     target_link_libraries(texel_tests PRIVATE
       texel_core texel_host Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+    target_include_directories(texel_tests PRIVATE tests/native)
     target_precompile_headers(texel_tests PRIVATE src/core/precompiled.h <catch2/catch_test_macros.hpp>)
   endif()
 endif()

@@ -73,6 +73,8 @@ export interface Gpu extends Deletable {
   endRehearsal(): Fallible<number>;
   observe(observer: Observer | undefined): Fallible<number>;
   setTuning(picks: Array<[work: string, schedule: string]>): Fallible;
+  setThresholds(values: Record<string, number>): Fallible;
+  tally(): Fallible<Record<string, number>>;
 }
 
 export interface Reading extends Deletable {
@@ -109,6 +111,14 @@ export interface Session extends Deletable {
   configure(hostThreshold: number, isTaping: boolean): Fallible;
   run(kernel: number, length: number): Fallible<number>;
   setCapturing(isCapturing: boolean): Fallible;
+  /** While this is on, results that are disposed unread are computed all the same. */
+  setTiming(isTiming: boolean): Fallible;
+  /** False while the variables cannot be had. A `length` of 0 leaves them out. */
+  startBackup(length: number, isUrgent: boolean): Fallible<boolean>;
+  isCopying(): boolean;
+  finishBackup(): Fallible;
+  /** A new handle under the id of each variable that is to go back to its backup. */
+  restoreVariables(length: number): Fallible<Record<number, number>>;
   makePlaceholder(length: number): Fallible<number>;
   record(length: number): Fallible<Recording>;
   replay(recording: Recording, length: number): Fallible<number>;

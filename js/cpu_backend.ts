@@ -12,8 +12,7 @@ export class CpuBackend extends EngineBackend {
   override async time(f: () => void): Promise<BackendTimingInfo> {
     this.flush();
     const start = util.now();
-    f();
-    this.flush();
+    this.computeAllOf(f);
     return {kernelMs: util.now() - start};
   }
 }

@@ -26,6 +26,7 @@ export abstract class EngineBackend extends KernelBackend {
   private openSession: Session | undefined;
   private knownThreshold = -1;
   private isTaping = false;
+  private isTiming = false;
   /** @internal A function is being captured. */
   isCapturing = false;
 
@@ -197,6 +198,11 @@ export abstract class EngineBackend extends KernelBackend {
     }
   }
 
+  /** @internal Whether the data is here, and not with another backend. */
+  has(dataId: DataId): boolean {
+    return this.entries.has(dataId);
+  }
+
   /** @internal Finds an entry, moving its data here if another backend has it. */
   entryOf(dataId: DataId, culprit = 'Texel'): Entry {
     if (!this.entries.has(dataId) && !engine().state.tensorInfo.has(dataId)) {
@@ -221,6 +227,18 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal Keeps what textures need alive, even past `dispose`, until the result is called. */
   retain(): () => void {
     return () => {};
+  }
+
+  /** Runs `work` and starts all that it records, even what it disposes unread. */
+  protected computeAllOf(work: () => void): void {
+    const wasTiming = this.isTiming;
+    checked(this.session.setTiming((this.isTiming = true)));
+    try {
+      work();
+      this.flush();
+    } finally {
+      checked(this.session.setTiming((this.isTiming = wasTiming)));
+    }
   }
 
   protected release(handle: number): void {

@@ -1,10 +1,12 @@
 import {env} from '@tensorflow/tfjs-core';
 
-/** See docs/api.md. For the limits, 0 means the device's own. */
-const DEFAULTS = {
+/** The flags that the module follows; see docs/api.md. For the limits, 0 means the device's own. */
+const OF_MODULE = {
   TEXEL_HOST_THRESHOLD: 512,
   TEXEL_HOST_START: true,
   TEXEL_FUSE: true,
+  TEXEL_DISABLE: '',
+  TEXEL_VERIFY: false,
   TEXEL_HALF: false,
   TEXEL_MAX_TEXTURE_SIZE: 0,
   TEXEL_MAX_TARGETS: 0,
@@ -12,28 +14,30 @@ const DEFAULTS = {
   TEXEL_BUSY_FRAGMENTS: 0,
   TEXEL_POOL_BYTES: 256 * 2 ** 20,
   TEXEL_KEEP_HOST_COPIES: true,
-  TEXEL_MAX_CONTEXT_LOSSES: 3,
 };
 
-export type Flags = typeof DEFAULTS;
+const DEFAULTS = {...OF_MODULE, TEXEL_MAX_CONTEXT_LOSSES: 3, TEXEL_BACKUP_MS: 1000};
+
+type AllFlags = typeof DEFAULTS;
+export type Flags = typeof OF_MODULE;
 
 export function registerFlags(): void {
   for (const [name, value] of Object.entries(DEFAULTS)) env().registerFlag(name, () => value);
 }
 
-let adjustments: {[Name in keyof Flags]?: (value: Flags[Name]) => Flags[Name]} = {};
+let adjustments: {[Name in keyof AllFlags]?: (value: AllFlags[Name]) => AllFlags[Name]} = {};
 
 /** Lets other flags, such as stock's, have a say in Texel's. */
 export function adjustFlags(adjust: typeof adjustments): void {
   adjustments = adjust;
 }
 
-export function flag<Name extends keyof Flags>(name: Name): Flags[Name] {
-  const value = env().get(name) as Flags[Name];
+export function flag<Name extends keyof AllFlags>(name: Name): AllFlags[Name] {
+  const value = env().get(name) as AllFlags[Name];
   return adjustments[name]?.(value) ?? value;
 }
 
-const NAMES = Object.keys(DEFAULTS) as Array<keyof Flags>;
+const NAMES = Object.keys(OF_MODULE) as Array<keyof Flags>;
 
 /** The present values, or `known` itself if they have not changed. */
 export function readFlags(known?: Flags): Flags {
@@ -50,6 +54,7 @@ export function deviceSettings(flags: Flags): object {
   return {
     ...Object.fromEntries(NAMES.map((name) => [name, Number(flags[name])])),
     TEXEL_HOST_START: Number(startsOnHost(flags)),
+    TEXEL_DISABLE: encodeURI(String(flags.TEXEL_DISABLE).replace(/[\s,]/g, '+')),
     TEXEL_PROFILE: encodeURIComponent(flags.TEXEL_PROFILE),
   };
 }

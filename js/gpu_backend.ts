@@ -10,6 +10,7 @@ import type {
   backend_util,
 } from '@tensorflow/tfjs-core';
 
+import {Backup} from './backup.js';
 import {checked} from './bindings.js';
 import type {ContextSource} from './canvas.js';
 import {Context} from './context.js';
@@ -18,6 +19,7 @@ import {requireAlive, shareThread} from './fence.js';
 import {flag} from './flags.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
 import {timeOnGpu} from './timing.js';
+import {Upkeep} from './upkeep.js';
 
 type DataId = TensorInfo['dataId'];
 
@@ -37,6 +39,8 @@ export interface TexelMemoryInfo {
 export class GpuBackend extends EngineBackend {
   /** @internal */
   readonly context: Context;
+  /** @internal */
+  readonly upkeep: Upkeep;
   private letGo: (() => void) | undefined;
 
   /** With no canvas or context, all instances share one context of Texel's own. */
@@ -45,6 +49,13 @@ export class GpuBackend extends EngineBackend {
     super(context.gpu);
     this.context = context;
     this.letGo = context.retain();
+    this.upkeep = new Upkeep(new Backup(this, context), context);
+  }
+
+  override incRef(dataId: DataId): void {
+    super.incRef(dataId);
+    this.upkeep.backup.noteAssignment();
+    this.upkeep.noteWork();
   }
 
   override async read(dataId: DataId): Promise<backend_util.BackendValues> {
@@ -91,10 +102,7 @@ export class GpuBackend extends EngineBackend {
   override async time(f: () => void): Promise<BackendTimingInfo> {
     this.flush();
     const kernelMs = await this.context.onGpu(() =>
-      timeOnGpu(this.context, () => {
-        f();
-        this.flush();
-      }),
+      timeOnGpu(this.context, () => this.computeAllOf(f)),
     );
     return {kernelMs: isNaN(kernelMs) ? {error: 'The GPU was interrupted while timed'} : kernelMs};
   }
@@ -118,6 +126,7 @@ export class GpuBackend extends EngineBackend {
 
   override dispose(): void {
     super.dispose();
+    this.upkeep.end();
     this.letGo?.();
     this.letGo = undefined;
   }
@@ -131,12 +140,18 @@ export class GpuBackend extends EngineBackend {
   /** @internal */
   override prepare(): void {
     if (this.letGo) this.context.enter();
+    this.upkeep.noteWork();
     super.prepare();
   }
 
   /** @internal */
   override prepareRelease(): void {
     this.context.makeCurrent();
+  }
+
+  protected override release(handle: number): void {
+    super.release(handle);
+    this.upkeep.noteWork();
   }
 
   /** @internal */

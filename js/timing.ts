@@ -43,8 +43,9 @@ export function startTimer(context: Context): () => Promise<number> {
   return async () => {
     gl.endQuery(timers.TIME_ELAPSED_EXT);
     gl.flush();
-    await poll(gl, () => gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE) === true);
-    const nanoseconds = Number(gl.getQueryParameter(query, gl.QUERY_RESULT));
+    // A query has no answer at all if the context was lost and restored between two polls.
+    await poll(gl, () => gl.getQueryParameter(query, gl.QUERY_RESULT_AVAILABLE) !== false);
+    const nanoseconds = Number(gl.getQueryParameter(query, gl.QUERY_RESULT) ?? NaN);
     gl.deleteQuery(query);
     return countInterruptions(gl, timers) === before ? nanoseconds / 1e6 : NaN;
   };

@@ -2,7 +2,7 @@
 // function that finds a row, and one that gives the x, y and layer of a texel in that row.
 //
 // `rows` holds the texels in a row; the shift and the mask that part a row into its block and its
-// layer; and the row with which the texture starts, if it is a strip (src/plan/strips.h). `lines`
+// layer; and the row with which the texture starts, if it is a strip (src/memory/strips.cpp). `lines`
 // holds a shift and a mask that part a block into y and x, for a folded mapping, and a shift and a
 // mask that part a position so, for a wrapped one.
 

@@ -83,7 +83,9 @@ void Gpu::configure(const val& settings) {
   options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
   const int busyFragments = toInt32(number("TEXEL_BUSY_FRAGMENTS"));
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
-  options.fuses = isOn("TEXEL_FUSE");
+  options.disabled = plan::Optimizations::named(settings["TEXEL_DISABLE"].as<std::string>());
+  if (!isOn("TEXEL_FUSE")) options.disabled.add(plan::allFusion());
+  options.verifies = isOn("TEXEL_VERIFY");
   options.usesHalf = isOn("TEXEL_HALF");
   device_->setCeiling(toInt32(number("TEXEL_MAX_TEXTURE_SIZE")),
                       toInt32(number("TEXEL_MAX_TARGETS")));
@@ -153,16 +155,35 @@ void Gpu::finishBuilding() {
 int Gpu::observe(val observer) {
   scheduler->drawWaiting();
   observer_ = std::move(observer);
-  scheduler->observer = observer_.isUndefined() ? nullptr : static_cast<plan::Observer*>(this);
-  return static_cast<int>(std::exchange(scheduler->observedPlace, Place::Host));
+  const Place place = scheduler->observedPlace.value_or(Place::Host);
+  const bool observes = !observer_.isUndefined();
+  scheduler->observer = observes ? static_cast<plan::Observer*>(this) : nullptr;
+  scheduler->observedPlace = observes ? std::optional(Place::Host) : std::nullopt;
+  return static_cast<int>(place);
 }
 
-void Gpu::beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) {
-  checked(observer_(describeStep(plan, step, subgraph),
-                    static_cast<gl::LinkedProgram&>(*step.program).source()));
+void Gpu::begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
+                const Subgraph& subgraph) {
+  checked(observer_(texel::describe(plan, dispatch, subgraph),
+                    static_cast<gl::LinkedProgram&>(*dispatch.program).source()));
 }
 
-bool Gpu::endStep() { return checked(observer_()).isTrue(); }
+bool Gpu::end() { return checked(observer_()).isTrue(); }
+
+void Gpu::setThresholds(const val& values) {
+  plan::Thresholds thresholds;
+  const val names = val::global("Object").call<val>("keys", values);
+  for (const std::string& name : emscripten::vecFromJSArray<std::string>(names)) {
+    thresholds.set(name, values[name].as<int>());
+  }
+  scheduler->options.thresholds = thresholds;
+}
+
+val Gpu::tally() {
+  val counts = val::object();
+  for (const auto& [name, count] : scheduler->tally) counts.set(std::string(name), count);
+  return counts;
+}
 
 void Gpu::setTuning(const val& picks) {
   auto tuning = std::make_shared<std::vector<plan::Pick>>();
@@ -194,6 +215,8 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("beginRehearsal", guarded<&Gpu::beginRehearsal>)
       .function("endRehearsal", guarded<&Gpu::endRehearsal>)
       .function("setTuning", guarded<&Gpu::setTuning>)
+      .function("setThresholds", guarded<&Gpu::setThresholds>)
+      .function("tally", guarded<&Gpu::tally>)
       .function("observe", guarded<&Gpu::observe>);
 }
 

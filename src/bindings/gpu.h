@@ -53,11 +53,15 @@ class Gpu final : plan::Observer {
   void finishBuilding();
   void beginRehearsal();
   int endRehearsal();
-  /// `observer` gets each step's JSON before its draws, and undefined after them. Gives the `Place`
+  /// `observer` gets each pass's JSON before its draws, and undefined after them. Gives the `Place`
   /// that the work would have had without the observer before.
   int observe(emscripten::val observer);
   /// Takes an array of pairs, each a `plan::Pick`.
   void setTuning(const emscripten::val& picks);
+  /// For tests. Takes an object of `plan::Thresholds`; those that it lacks get their defaults.
+  void setThresholds(const emscripten::val& values);
+  /// For tests: `Scheduler::tally`, as an object.
+  emscripten::val tally();
 
   /// Tested, and with its state borrowed.
   [[nodiscard]] gl::GlDevice& device() const {
@@ -68,8 +72,9 @@ class Gpu final : plan::Observer {
 
  private:
   void endCall();
-  void beginStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) override;
-  bool endStep() override;
+  void begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
+             const Subgraph& subgraph) override;
+  bool end() override;
 
   emscripten::val owner_;
   emscripten::val observer_;

@@ -23,7 +23,7 @@ class Reading {
   bool start(bool isDeferred) {
     const NodeRef node = std::move(node_);
     download_ = scheduler_->download(node, isDeferred ? Timing::Deferred : Timing::Blocking);
-    return isFromDevice_ = !node->isOnHost();
+    return isFromDevice_ = !node->host();
   }
 
   void finish(const emscripten::val& array) {

@@ -10,6 +10,7 @@
 #include "bindings/mailbox.h"
 #include "bindings/reading.h"
 #include "bindings/regexp.h"
+#include "engine/backup.h"
 #include "engine/engine.h"
 #include "engine/recording.h"
 #include "graph/movement.h"
@@ -18,9 +19,6 @@ namespace texel::bindings {
 namespace {
 
 using emscripten::val;
-
-/// Longer arrays stay in JavaScript until they are uploaded, because this heap never shrinks.
-constexpr int longestOnHeap = 4096;
 
 /// A recording, and what the shim asks of it, worked out while a failure can still be reported.
 struct Capture {
@@ -40,11 +38,11 @@ class Session {
     const int length = array["length"].as<int>();
     const Shape shape{length / std::max(lastExtent, 1), std::max(lastExtent, 1)};
     const Tensor tensor = leaf(shape, dtype == DType::Complex64 ? DType::Float32 : dtype);
-    const bool staysOutside = engine_.hasDevice() && length > longestOnHeap;
     // Programs refill the arrays that they gave to tf.tensor, so the elements are copied now.
-    tensor.node->external = std::make_unique<ArraySource>(
-        staysOutside ? array.call<val>("slice") : array, tensor.dtype);
-    if (!staysOutside) tensor.node->hostElements();
+    storeOnHost(*tensor.node,
+                staysOutside(length)
+                    ? std::make_shared<ArraySource>(array.call<val>("slice"), tensor.dtype)
+                    : texel::share(copyOf(ArraySource(array, tensor.dtype), length)));
     return engine_.adopt(tensor, dtype);
   }
 
@@ -72,16 +70,15 @@ class Session {
                                                     isPicture ? Format::Unorm8 : Format::Float32);
     const Tensor tensor =
         leaf({height, storage->width, 4}, isPicture ? DType::Int32 : DType::Float32);
-    tensor.node->result = std::move(storage);
+    storeOnDevice(*tensor.node, std::move(storage));
     return engine_.adopt(tensor, tensor.dtype);
   }
 
   /// Takes the bytes that `adoptTexture` would have copied, as a stand-in for the copy.
   int adoptPicture(const val& bytes, int width, int height) {
     const Tensor tensor = leaf({height, width, 4}, DType::Int32);
-    tensor.node->external = std::make_unique<ArraySource>(bytes, tensor.dtype);
-    tensor.node->rehearsed = gl::GlDevice::layoutOfCopy(width, height, Format::Unorm8);
-    tensor.node->isStandIn = true;
+    storeOnHost(*tensor.node, std::make_shared<ArraySource>(bytes, tensor.dtype));
+    expectOnDevice(*tensor.node, gl::GlDevice::layoutOfCopy(width, height, Format::Unorm8));
     return engine_.adopt(tensor, tensor.dtype);
   }
 
@@ -92,17 +89,7 @@ class Session {
                      gl::GlDevice::borrowFramebuffer(framebuffer, width, height));
   }
 
-  bool isLost(int handle) {
-    std::vector<NodeRef> nodes;
-    forEachNode(engine_.tensorOf(handle), [&](const NodeRef& node) { nodes.push_back(node); });
-    try {
-      requireComputable(Subgraph(nodes, &Node::isLeaf));
-      return false;
-    } catch (const Error&) {
-      return true;
-    }
-  }
-
+  bool isLost(int handle) { return texel::isLost(engine_.tensorOf(handle)); }
   int share(int handle) { return engine_.hold(engine_.tensorOf(handle)); }
 
   /// Disposing is the cure for a full heap, so neither this nor `settleDropped` fails on one. All
@@ -151,6 +138,8 @@ class Session {
 
   void setCapturing(bool isCapturing) { engine_.isCapturing = isCapturing; }
 
+  void setTiming(bool isTiming) { engine_.isTiming = isTiming; }
+
   int makePlaceholder(int length) {
     const kernels::Call call = postedCall(length, engine_);
     return engine_.hold(placeholder(call.integers("shape"), call.dtype("dtype")));
@@ -171,9 +160,50 @@ class Session {
     return postReply(results, engine_);
   }
 
+  /// A `length` of 0 says that the variables have not changed. See `Backup` for these three.
+  bool startBackup(int length, bool isUrgent) {
+    return backup_.start(length > 0 ? std::optional(postedVariables(length)) : std::nullopt,
+                         isUrgent ? Timing::Blocking : Timing::Deferred);
+  }
+
+  [[nodiscard]] bool isCopying() const { return backup_.isCopying(); }
+
+  void finishBackup() {
+    if (backup_.isCopying()) engine_.scheduler()->onDeviceUse();
+    backup_.finish([&](Download& download, const Node& node) -> Elements {
+      if (!staysOutside(node.size)) return download.take(node.size);
+      const bool hasFloats = node.dtype == DType::Float32;
+      const val array = val::global(hasFloats ? "Float32Array" : "Int32Array").new_(node.size);
+      download.finish(arraySink(array, hasFloats));
+      return std::make_shared<ArraySource>(array, node.dtype);
+    });
+  }
+
+  /// Gives an object with a handle under the id of each variable that is to change.
+  val restoreVariables(int length) {
+    val handles = val::object();
+    for (const auto& [id, value] : backup_.restore(postedVariables(length))) {
+      handles.set(id, engine_.hold(value));
+    }
+    return handles;
+  }
+
  private:
+  [[nodiscard]] bool staysOutside(int length) const {
+    return engine_.hasDevice() && length > engine_.scheduler()->options.thresholds.longestOnHeap;
+  }
+
+  Backup::Variables postedVariables(int length) {
+    const kernels::Call call = postedCall(length, engine_);
+    Backup::Variables variables;
+    for (int place = 0; const int id : call.integers("ids"))
+      variables.emplace(id, call.inputs().at(place++));
+    return variables;
+  }
+
   Gpu* gpu_;
   Engine engine_;
+  Backup backup_{engine_};
 };
 
 std::unique_ptr<Session> openSession(Gpu* gpu) { return std::make_unique<Session>(gpu); }
@@ -207,6 +237,11 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("configure", guarded<&Session::configure>)
       .function("run", guarded<&Session::run>)
       .function("setCapturing", guarded<&Session::setCapturing>)
+      .function("setTiming", guarded<&Session::setTiming>)
+      .function("startBackup", guarded<&Session::startBackup>)
+      .function("isCopying", &Session::isCopying)
+      .function("finishBackup", guarded<&Session::finishBackup>)
+      .function("restoreVariables", guarded<&Session::restoreVariables>)
       .function("makePlaceholder", guarded<&Session::makePlaceholder>)
       .function("record", guarded<&Session::record>)
       .function("replay", guarded<&Session::replay>);

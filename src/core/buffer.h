@@ -9,12 +9,19 @@
 
 namespace texel {
 
+class Buffer;
+
 /// Elements in row-major order that can be read in pieces, wherever they are kept.
 class Source {
  public:
   virtual ~Source() = default;
   virtual void read(int first, std::span<Word> out) const = 0;
+  /// Null if the elements lie outside this module's memory, as a large JavaScript array does.
+  [[nodiscard]] virtual const Buffer* onHeap() const { return nullptr; }
 };
+
+/// Whoever still has to read them shares them, so they never change.
+using Elements = std::shared_ptr<const Source>;
 
 /// Takes elements in pieces: `words` belong at index `first`.
 using Sink = std::function<void(int first, std::span<const Word> words)>;
@@ -37,10 +44,19 @@ class Buffer final : public Source {
   void read(int first, std::span<Word> out) const override {
     std::copy_n(words_.get() + first, out.size(), out.begin());
   }
+  [[nodiscard]] const Buffer* onHeap() const override { return this; }
 
  private:
   std::unique_ptr<Word[]> words_;
   int size_ = 0;
 };
+
+inline Elements share(Buffer buffer) { return std::make_shared<const Buffer>(std::move(buffer)); }
+
+inline Buffer copyOf(const Source& source, int size) {
+  Buffer buffer(size);
+  source.read(0, buffer.as());
+  return buffer;
+}
 
 }  // namespace texel

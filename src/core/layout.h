@@ -43,6 +43,28 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
+/// The rows of a matrix from `first` up to `end`.
+struct Rows {
+  int first = 0;
+  int end = 0;
+
+  [[nodiscard]] int count() const { return end - first; }
+  bool operator==(const Rows&) const = default;
+};
+
+/// A rectangle of a layout's matrix: some of its rows, and some of the texels in each.
+struct Region {
+  Rows rows;
+  int firstTexel = 0;
+  int endTexel = 0;
+
+  bool operator==(const Region&) const = default;
+};
+
+inline Region wholeOf(const Layout& layout) {
+  return {{0, layout.rows()}, 0, layout.texelsPerRow()};
+}
+
 /// A row length that suits a shape: its last axis, unless that would waste most lanes.
 int naturalRowLength(const Shape& shape);
 
@@ -55,11 +77,14 @@ class Storage {
 
   /// True once the device has lost the contents.
   [[nodiscard]] virtual bool isLost() const = 0;
-  /// Storage of more rows that shares these, for a draw that has this among its `inputs`. Null if
-  /// there is no room, or it is taken, or another of the inputs lies in the same texture.
-  virtual std::shared_ptr<Storage> grownTo(const Layout& longer,
-                                           std::span<const Storage* const> inputs) = 0;
-  /// Storage that overwrites this one, and keeps it alive. Null if the texture does not suit it.
+  /// Equal for all storage in one texture.
+  [[nodiscard]] virtual const void* textureId() const = 0;
+  /// The lines of its texture, if it has one row on each, and nothing has taken the spare ones; or
+  /// 0.
+  [[nodiscard]] virtual int rowCapacity() const = 0;
+  /// Storage of more rows that shares these, and takes the spare ones.
+  virtual std::shared_ptr<Storage> grownTo(const Layout& longer) = 0;
+  /// Storage that overwrites this one, in a layout that it was allocated to suit too.
   virtual std::shared_ptr<Storage> reusedFor(const Layout& other) = 0;
 
   const Layout layout;

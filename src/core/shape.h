@@ -17,6 +17,10 @@ constexpr int ceilDivide(int dividend, int divisor) {
 
 constexpr int roundUp(int value, int multiple) { return ceilDivide(value, multiple) * multiple; }
 
+constexpr int powerOfTwoAbove(int value) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(value)));
+}
+
 /// How often a count can be halved before nothing is left: the steps of a binary search.
 constexpr int halvingsOf(int count) { return std::bit_width(static_cast<unsigned>(count)); }
 

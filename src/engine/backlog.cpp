@@ -1,14 +1,6 @@
 #include "engine/backlog.h"
 
 namespace texel {
-namespace {
-
-/// After this many nodes the GPU is given something to do while JavaScript records on.
-constexpr int nodesBeforeStart = 160;
-/// The bound on deferred work in a program that never reads.
-constexpr int maxNodes = 8192;
-
-}  // namespace
 
 bool isMostlyUnneeded(const Subgraph& subgraph) {
   std::vector<int> lostReferences(subgraph.size());
@@ -28,34 +20,27 @@ void Backlog::addNodes(int count) {
   nodesSinceCut_ += count;
 }
 
-void Backlog::noteRelease(const NodeRef& node, bool keepsDropped) {
-  if (node->handles > 0) return;
-  if (node->references == 1) {
-    const Node& work = *workOf(node);
-    if (keepsDropped && !work.isLeaf() && !work.wasFusedAway) dropped_.push_back(node);
-  } else if (node->isLeaf()) {
-    pinnedBytes_ += std::int64_t{node->size} * std::int64_t{sizeof(Word)};
-  }
-}
-
-Backlog::Cut Backlog::cutBefore(bool isHeavy, bool isTaping) {
+Backlog::Cut Backlog::cutBefore(bool isHeavy, bool isTaping, const plan::Options& options) {
   const bool beginsTape = !std::exchange(wasTaping_, isTaping) && isTaping;
-  if (nodes_ > maxNodes || std::ssize(handles_) > maxNodes || pinnedBytes_ > maxPinnedBytes_) {
+  if (std::max<std::ptrdiff_t>(nodes_, std::ssize(handles_)) > options.thresholds.deferredNodes) {
     return Cut::Overflow;
   }
   // A new tape marks a new training step, so cutting there gives every step the same plan.
   if (beginsTape) return Cut::Step;
-  if (nodesSinceCut_ < nodesBeforeStart || isTaping || !isHeavy) return Cut::None;
+  if (nodesSinceCut_ < options.thresholds.nodesBeforeStart || isTaping || !isHeavy ||
+      !options.allows(plan::Optimization::EarlyStart)) {
+    return Cut::None;
+  }
   nodesSinceCut_ = 0;
   return Cut::Factors;
 }
 
 std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
-  std::vector<NodeRef> wanted;
+  std::vector<NodeRef> wanted = results_;
   for (const int handle : handles_) {
     if (!handles.contains(handle)) continue;
     forEachNode(handles[handle], [&](const NodeRef& node) {
-      const bool isFinal = node->references == node->handles && !node->wasFusedAway;
+      const bool isFinal = node->references == node->handles && !node->wasComputed;
       if ((isFinal || node->isVariable) && !workOf(node)->isLeaf()) wanted.push_back(workOf(node));
     });
   }
@@ -64,7 +49,7 @@ std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
 
 void Backlog::clear() {
   handles_.clear();
-  pinnedBytes_ = 0;
+  results_.clear();
   nodes_ = nodesSinceCut_ = 0;
 }
 

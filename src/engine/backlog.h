@@ -5,6 +5,7 @@
 
 #include "engine/handles.h"
 #include "graph/subgraph.h"
+#include "ir/options.h"
 
 namespace texel {
 
@@ -19,29 +20,21 @@ class Backlog {
     Overflow,  ///< All, because too much is waiting.
   };
 
-  /// Deferred work may keep up to `maxPinnedBytes` of disposed tensors alive.
-  explicit Backlog(std::int64_t maxPinnedBytes) : maxPinnedBytes_(maxPinnedBytes) {}
-
   void addNodes(int count);
   void addHandle(int handle) { handles_.push_back(handle); }
-  /// Told of a node whose handle has gone. The caller's is the one reference that does not count.
-  void noteRelease(const NodeRef& node, bool keepsDropped);
 
   /// What to start before a kernel is recorded.
-  Cut cutBefore(bool isHeavy, bool isTaping);
+  Cut cutBefore(bool isHeavy, bool isTaping, const plan::Options& options);
   /// The results that nothing else uses, and the variables.
   [[nodiscard]] std::vector<NodeRef> wantedResults(const Handles& handles) const;
   void clear();
 
-  /// Results that were disposed before anything computed them.
-  [[nodiscard]] bool hasDropped() const { return !dropped_.empty(); }
-  std::vector<NodeRef> takeDropped() { return std::exchange(dropped_, {}); }
+  /// Has a result that has no handle count among those.
+  void addResult(NodeRef node) { results_.push_back(std::move(node)); }
 
  private:
-  std::int64_t maxPinnedBytes_;
-  std::int64_t pinnedBytes_ = 0;
   std::vector<int> handles_;  ///< Given out since the last `clear`; some are gone again.
-  std::vector<NodeRef> dropped_;
+  std::vector<NodeRef> results_;
   int nodes_ = 0;
   int nodesSinceCut_ = 0;
   bool wasTaping_ = false;

@@ -5,20 +5,14 @@
 #include "core/error.h"
 #include "graph/elementwise.h"
 #include "graph/movement.h"
-#include "host/evaluate.h"
 
 namespace texel {
 namespace {
 
-/// What deferred work may hold of disposed tensors. The host's share is less, since its heap never
-/// shrinks.
-constexpr std::int64_t maxPinnedOnDevice = 128 << 20;
-constexpr std::int64_t maxPinnedOnHost = 16 << 20;
-
 /// A view of one number, such as tf.zeros: left as it is, it costs nothing anywhere.
 bool isUniform(const Node& node) { return node.as<View>() && node.inputs[0]->isHostScalar(); }
 
-bool isAtHand(const Node& node) { return (node.isOnHost() && !node.isStandIn) || isUniform(node); }
+bool isAtHand(const Node& node) { return node.isAtHand() || isUniform(node); }
 
 std::vector<NodeRef> workIn(std::span<const Tensor> tensors) {
   std::vector<NodeRef> work;
@@ -37,37 +31,47 @@ NodeRef exportOf(const Tensor& tensor, int room) {
 
 Engine::Engine(std::shared_ptr<Scheduler> scheduler, kernels::Replacer replacer)
     : scheduler_(scheduler ? std::move(scheduler) : std::make_shared<Scheduler>(false)),
-      replacer_(replacer),
-      backlog_(scheduler_->usesDevice() ? maxPinnedOnDevice : maxPinnedOnHost) {}
+      replacer_(replacer) {}
 
 int Engine::adopt(const Tensor& elements, DType dtype) {
   if (dtype != DType::Complex64) return handles_.add(elements);
   const Tensor pairs = reshape(elements, {elements.size() / 2, 2});
   const Tensor tensor = complex(slice(pairs, 1, 0, 1), slice(pairs, 1, 1, 1));
-  if (suitsHost({&elements, 1}, {})) computeOnHost(std::array{tensor.node, tensor.imaginary});
+  if (suitsHost({&elements, 1}, {})) scheduler_->computeOnHost({tensor.node, tensor.imaginary});
   return handles_.add(tensor);
 }
 
 int Engine::hold(Tensor tensor) {
   const bool isDeferred = !isCapturing && (!tensor.node->isLeaf() || tensor.imaginary);
-  const int handle = handles_.add(std::move(tensor));
-  if (isDeferred) backlog_.addHandle(handle);
-  return handle;
+  // It comes first, so that a full heap cannot leave a handle that nobody knows of.
+  if (isDeferred) backlog_.addHandle(handles_.next());
+  return handles_.add(std::move(tensor));
 }
 
 bool Engine::release(int handle) {
-  const bool hadDropped = backlog_.hasDropped();
-  const bool keepsDropped = scheduler_->mayUseHost() && !isCapturing && !isTaping;
-  forEachNode(handles_.remove(handle),
-              [&](const NodeRef& node) { backlog_.noteRelease(node, keepsDropped); });
-  return !hadDropped && backlog_.hasDropped();
+  const bool hadDropped = !dropped_.empty();
+  const bool keepsDropped = !isCapturing && (isTiming || (scheduler_->mayUseHost() && !isTaping));
+  forEachNode(handles_.remove(handle), [&](const NodeRef& node) {
+    pins_.noteRelease(*node);
+    if (!keepsDropped || node->references > 1) return;
+    const Node& work = *workOf(node);
+    if (!work.isLeaf() && !work.wasComputed) dropped_.push_back(node);
+  });
+  return !hadDropped && !dropped_.empty();
 }
 
 void Engine::settleDropped() {
-  if (!backlog_.hasDropped()) return;
+  if (dropped_.empty()) return;
   try {
-    Job job(backlog_.takeDropped(), false);
-    if (isMostlyUnneeded(job.subgraph())) scheduler_->anticipate(job);
+    Job job(Request{std::exchange(dropped_, {}), isTaping && isTiming});
+    const bool standsAlone = isMostlyUnneeded(job.subgraph());
+    if (!isTiming) {
+      if (standsAlone) scheduler_->anticipate(job);
+    } else if (standsAlone) {
+      scheduler_->start(job.request());
+    } else {
+      for (const NodeRef& node : job.request().targets) backlog_.addResult(node);
+    }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody wants the results.
   }
 }
@@ -78,7 +82,10 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
-  if (!isCapturing) startEarly(kernel, call);
+  if (!isCapturing) {
+    unpin();
+    startEarly(kernel, call);
+  }
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -100,7 +107,7 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
       forEachNode(input, [&](const NodeRef& node) { bringToHost(*node); });
     }
   }
-  computeOnHost(targets);
+  if (!targets.empty()) scheduler_->computeOnHost(std::move(targets));
   return outputs;
 }
 
@@ -112,31 +119,38 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
   return std::ranges::all_of(inputs, isSmallAndAtHand) && std::ranges::all_of(outputs, isSmall);
 }
 
-void Engine::computeOnHost(std::span<const NodeRef> targets) {
-  if (targets.empty()) return;
-  const Subgraph subgraph(targets, &Node::isLeaf);
-  requireComputable(subgraph);
-  // A kernel may have looked through a view, at a source that is only on the device.
-  for (int index = 0; index < subgraph.size(); ++index) {
-    if (subgraph.isReady(index)) bringToHost(subgraph[index]);
+void Engine::unpin() {
+  if (scheduler_->isRehearsing()) return;
+  std::vector<NodeRef> due =
+      pins_.due(handles_, scheduler_->bytesStarted, scheduler_->options.thresholds.pinnedBytes);
+  if (due.empty()) return;
+  ++scheduler_->tally["unpinning"];
+  try {
+    scheduler_->start({std::move(due), isTaping});
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it fails again if it is read.
   }
-  host::evaluate(subgraph);
 }
 
 void Engine::startEarly(const kernels::Kernel& kernel, const kernels::Call& call) {
   const std::span<const Tensor> inputs = call.inputs();
-  const Backlog::Cut cut = backlog_.cutBefore((kernel.traits & kernels::Heavy) != 0, isTaping);
+  const Backlog::Cut cut =
+      backlog_.cutBefore((kernel.traits & kernels::Heavy) != 0, isTaping, scheduler_->options);
   if (cut == Backlog::Cut::None) return;
-  // A bias may yet be fused.
-  if (cut == Backlog::Cut::Factors) return start(inputs.first(inputs.size() < 2 ? 1 : 2));
+  if (cut == Backlog::Cut::Factors) {
+    ++scheduler_->tally["earlyStart"];
+    // A bias may yet be fused.
+    return start(inputs.first(inputs.size() < 2 ? 1 : 2));
+  }
   // The call itself holds its inputs, so they would not look like final results.
   flush(workIn(inputs));
-  if (cut == Backlog::Cut::Overflow) scheduler_->drawWaiting();
+  if (cut != Backlog::Cut::Overflow) return;
+  ++scheduler_->tally["overflow"];
+  scheduler_->drawWaiting();
 }
 
 void Engine::start(std::span<const Tensor> tensors) {
   settleDropped();
-  if (!isCapturing) scheduler_->start(workIn(tensors), isTaping);
+  if (!isCapturing) scheduler_->start({workIn(tensors), isTaping});
 }
 
 std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {
@@ -146,17 +160,17 @@ std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) c
   return targets;
 }
 
-void Engine::flush(std::span<const NodeRef> first) {
+void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination) {
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
   if (!isCapturing) backlog_.clear();
+  const bool hasOthers = targets.size() > first.size();
   try {
-    scheduler_->start(targets, isTaping);
+    scheduler_->start({std::move(targets), isTaping, destination});
   } catch (const std::exception&) {
     // Work that nobody has asked for yet must not fail this read. It fails again when it is read.
-    if (targets.size() == first.size()) throw;
-    targets.resize(first.size());
-    scheduler_->start(targets, isTaping);
+    if (!hasOthers) throw;
+    scheduler_->start({{first.begin(), first.end()}, isTaping, destination});
   }
 }
 
@@ -166,7 +180,7 @@ NodeRef Engine::startReading(const Tensor& tensor) {
     node = stack(std::array{realPart(tensor), imaginaryPart(tensor)}, -1).node;
   }
   if (isAtHand(*tensor.node) && (!tensor.imaginary || isAtHand(*tensor.imaginary))) {
-    computeOnHost({&node, 1});
+    scheduler_->computeOnHost({node});
   } else {
     flush({&node, 1});
   }
@@ -174,34 +188,32 @@ NodeRef Engine::startReading(const Tensor& tensor) {
 }
 
 void Engine::bringToHost(Node& node) {
-  if (node.isOnHost() && !node.isStandIn) return;
+  if (node.host()) return;
   const NodeRef started = startReading({NodeRef(&node), {node.size}, node.dtype});
   const auto download = scheduler_->download(started, Timing::Blocking);
-  if (!node.isOnHost()) node.host = elementsOf(*download, node.size);
-  node.isStandIn = false;
+  if (!node.host()) storeOnHost(node, download->take(node.size));
 }
 
 const Buffer& Engine::toHost(const Tensor& tensor) {
   bringToHost(*tensor.node);
-  return tensor.node->hostElements();
+  return bringOntoHeap(*tensor.node);
 }
 
-void Engine::exportTo(const Tensor& tensor, StorageRef destination) {
+void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
   const int room = destination->layout.size;
   require(tensor.size() <= room, "a texture of ", room / 4, " texels cannot hold shape ",
           tensor.shape);
   const NodeRef node = exportOf(tensor, room);
-  node->result = std::move(destination);
-  flush({&node, 1});
+  flush({&node, 1}, destination);
   // A rehearsal has only planned it, and the destination is not ours to keep.
-  if (!node->isLeaf()) scheduler_->compute({&node, 1}, isTaping);
+  if (!node->isLeaf()) scheduler_->compute({{node}, isTaping, destination});
 }
 
 bool Engine::prefersHost(const Tensor& tensor) {
-  if (!scheduler_->mayUseHost() || scheduler_->observer) return scheduler_->isStarting();
+  if (!scheduler_->mayUseHost() || scheduler_->observedPlace) return scheduler_->isStarting();
   settleDropped();
   const NodeRef node = exportOf(tensor, tensor.size());
-  Job job(withWantedResults({&node, 1}), isTaping);
+  Job job(Request{withWantedResults({&node, 1}), isTaping});
   const Place place = scheduler_->placeOf(job);
   return place == Place::Host || place == Place::HostForNow;
 }

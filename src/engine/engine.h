@@ -6,6 +6,7 @@
 
 #include "engine/backlog.h"
 #include "engine/handles.h"
+#include "engine/pins.h"
 #include "engine/scheduler.h"
 #include "kernels/kernel.h"
 
@@ -25,7 +26,7 @@ class Engine final : public kernels::Runtime {
   /// True if the caller should see to it that `settleDropped` is called soon.
   bool release(int handle);
   /// Lets go of results that were disposed unread. They were probably a warm-up, so their programs
-  /// are built all the same.
+  /// are built all the same. While `isTiming`, they are computed.
   void settleDropped();
   /// A variable's value is always stored, or an optimiser's state would chain across its steps.
   void markVariable(int handle);
@@ -35,12 +36,12 @@ class Engine final : public kernels::Runtime {
   /// Starts the work in these tensors, and no other.
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
-  void flush(std::span<const NodeRef> first = {});
+  void flush(std::span<const NodeRef> first = {}) { flush(first, nullptr); }
   /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose
   /// elements alternate if the tensor is complex.
   NodeRef startReading(const Tensor& tensor);
   /// Draws a tensor, as floats, into storage that belongs to someone else.
-  void exportTo(const Tensor& tensor, StorageRef destination);
+  void exportTo(const Tensor& tensor, const StorageRef& destination);
   /// Whether the host would have the tensor sooner than the device could export it.
   bool prefersHost(const Tensor& tensor);
 
@@ -50,6 +51,7 @@ class Engine final : public kernels::Runtime {
   kernels::Strings& strings() override { return strings_; }
   [[nodiscard]] kernels::Replacer replacer() const override { return replacer_; }
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return scheduler_; }
+  [[nodiscard]] const Handles& handles() const { return handles_; }
 
   /// A kernel with smaller inputs and outputs, whose inputs are on the host, runs there at once.
   int hostThreshold = 0;
@@ -57,12 +59,15 @@ class Engine final : public kernels::Runtime {
   bool isTaping = false;
   /// A function is being captured: its graph is to be kept, and not computed.
   bool isCapturing = false;
+  /// The caller wants to know how long its work takes, even that whose results it drops.
+  bool isTiming = false;
 
  private:
   [[nodiscard]] bool suitsHost(std::span<const Tensor> inputs,
                                std::span<const Tensor> outputs) const;
-  void computeOnHost(std::span<const NodeRef> targets);
   void bringToHost(Node& node);
+  void flush(std::span<const NodeRef> first, const StorageRef& destination);
+  void unpin();
   void startEarly(const kernels::Kernel& kernel, const kernels::Call& call);
   [[nodiscard]] std::vector<NodeRef> withWantedResults(std::span<const NodeRef> first) const;
 
@@ -70,6 +75,8 @@ class Engine final : public kernels::Runtime {
   kernels::Replacer replacer_;
   Handles handles_;
   Backlog backlog_;
+  PinWatch pins_;
+  std::vector<NodeRef> dropped_;  ///< Results that were disposed before anything computed them.
   kernels::Strings strings_;
 };
 

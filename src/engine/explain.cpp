@@ -30,26 +30,27 @@ std::string describe(const plan::Ranking& ranking) {
 
 }  // namespace
 
-std::string describeStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph) {
+std::string describe(const plan::Executable& plan, const plan::Dispatch& dispatch,
+                     const Subgraph& subgraph) {
   std::vector<std::string_view> kernels;
   std::vector<std::string_view> primitives;
-  for (const int index : step.nodes) {
+  for (const int index : dispatch.operations) {
     const Node& node = subgraph[index];
     if (std::ranges::find(kernels, node.kernel) == kernels.end()) kernels.emplace_back(node.kernel);
     primitives.emplace_back(nameOf(node.primitive));
   }
   std::string inputs;
-  for (const shader::Binding& sampler : step.shader.samplers) {
-    append(inputs, inputs.empty() ? "" : ",", describe(plan.slots[sampler.source].layout));
+  for (const shader::Binding& sampler : dispatch.shader.samplers) {
+    append(inputs, inputs.empty() ? "" : ",", describe(plan.values[sampler.source].stored()));
   }
-  const Layout& output = plan.slots[step.outputs[0]].layout;
+  const Layout output = plan.values[dispatch.outputs[0]].stored();
   return text(R"({"kernels":)", quoted(kernels), R"(,"primitives":)", quoted(primitives),
               R"(,"inputs":[)", inputs, R"(],"output":)", describe(output), R"(,"outputs":)",
-              step.outputs.size(), R"(,"tile":)", Shape{step.tile, 4}, R"(,"draws":)",
-              output.layers / step.tile, R"(,"fragment":{"fetches":)", step.work.fetches,
-              R"(,"instructions":)", step.work.instructions, R"(,"registers":)",
-              step.work.registers, R"(},"estimatedMs":)", step.cost.microseconds / 1e3, ",",
-              describe(step.ranking ? *step.ranking : plan::Ranking{}), "}");
+              dispatch.outputs.size(), R"(,"tile":)", Shape{dispatch.tile, 4}, R"(,"draws":)",
+              output.layers / dispatch.tile, R"(,"fragment":{"fetches":)", dispatch.work.fetches,
+              R"(,"instructions":)", dispatch.work.instructions, R"(,"registers":)",
+              dispatch.work.registers, R"(},"estimatedMs":)", dispatch.cost.microseconds / 1e3, ",",
+              describe(dispatch.ranking ? *dispatch.ranking : plan::Ranking{}), "}");
 }
 
 }  // namespace texel

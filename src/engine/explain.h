@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "plan/plan.h"
+#include "runtime/executable.h"
 
 namespace texel {
 
-/// A step that is about to be drawn, as the JSON of js/explain.ts's `Pass`, less its times.
-std::string describeStep(const plan::Plan& plan, const plan::Step& step, const Subgraph& subgraph);
+/// A dispatch that is about to be drawn, as the JSON of js/explain.ts's `Pass`, less its times.
+std::string describe(const plan::Executable& plan, const plan::Dispatch& dispatch,
+                     const Subgraph& subgraph);
 
 }  // namespace texel

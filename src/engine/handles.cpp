@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "core/error.h"
-#include "graph/node.h"
+#include "graph/subgraph.h"
 
 namespace texel {
 
@@ -22,13 +22,15 @@ int Handles::add(Tensor tensor) {
   }
   const int handle = free_.back();
   free_.pop_back();
-  forEachNode(tensor, [](const NodeRef& node) { ++node->handles; });
+  forEachNode(tensor,
+              [&](const NodeRef& node) { elements_ += node->handles++ == 0 ? node->size : 0; });
   tensors_[handle] = std::move(tensor);
   return handle;
 }
 
 Tensor Handles::remove(int handle) {
-  forEachNode((*this)[handle], [](const NodeRef& node) { --node->handles; });
+  forEachNode((*this)[handle],
+              [&](const NodeRef& node) { elements_ -= --node->handles == 0 ? node->size : 0; });
   free_.push_back(handle);
   return std::exchange(tensors_[handle], {});
 }
@@ -40,6 +42,23 @@ bool Handles::contains(int handle) const {
 const Tensor& Handles::operator[](int handle) const {
   require(contains(handle), "an input tensor is disposed");
   return tensors_[handle];
+}
+
+std::vector<NodeRef> Handles::nodes() const {
+  std::vector<NodeRef> nodes;
+  for (const Tensor& tensor : tensors_) {
+    if (tensor.node) forEachNode(tensor, [&](const NodeRef& node) { nodes.push_back(node); });
+  }
+  return nodes;
+}
+
+bool isLost(const Tensor& tensor) {
+  const std::array nodes{tensor.node, tensor.imaginary ? tensor.imaginary : tensor.node};
+  const Subgraph subgraph(nodes, &Node::isLeaf);
+  for (int index = 0; index < subgraph.size(); ++index) {
+    if (subgraph[index].isLost()) return true;
+  }
+  return false;
 }
 
 }  // namespace texel

@@ -1,72 +1,76 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <optional>
 #include <vector>
 
-#include "host/heap.h"
-#include "plan/execute.h"
-#include "plan/plan_cache.h"
+#include "host/evaluate.h"
+#include "runtime/execute.h"
+#include "runtime/plan_cache.h"
 
 namespace texel {
 
-/// Whether a node is computed, or will be by a plan that has been made already.
-inline bool isSettled(const Node& node) { return node.isLeaf() || node.rehearsed; }
+/// What a job is asked to compute.
+struct Request {
+  std::vector<NodeRef> targets;
+  /// A gradient will ask for the matmuls, convolutions and the like that have handles.
+  bool isTraining = false;
+  StorageRef destination = nullptr;  ///< For a target that is an `Export`.
+};
 
-/// The work of one flush, which the host or a device can do.
+/// A job that waits for its programs. It is planned again when its turn comes, so that no plan ever
+/// runs on a graph that has changed since; as a rule that finds the same plan.
+struct Promise {
+  Request request;
+  std::vector<std::pair<NodeRef, plan::Need>> needs;  ///< As they were when it was made.
+  std::vector<NodeRef> exports;
+  std::shared_ptr<const plan::Executable> plan;
+
+  void withdraw() const;
+};
+
+/// The work of one flush, which the host or a device can do. It owns only its targets, so it must
+/// be done, postponed or dropped before anything else changes the graph.
 class Job {
  public:
-  /// With `keepsHeavy`, a matmul, a convolution or the like that has a handle is stored too,
-  /// because a gradient will ask for it. Throws if an input's elements cannot be had.
-  Job(std::span<const NodeRef> targets, bool keepsHeavy, bool (*isReady)(const Node&) = isSettled);
+  /// The nodes for which `isInput` holds are taken as given. Throws if the elements of one cannot
+  /// be had.
+  explicit Job(Request request, bool (Node::*isInput)() const = &Node::isSettled);
+  explicit Job(const Promise& promise);
 
   [[nodiscard]] const Subgraph& subgraph() const { return subgraph_; }
-  /// The nodes that it computes.
+  [[nodiscard]] const Request& request() const { return request_; }
+  /// The nodes that it computes, and their bytes.
   [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] bool keepsHeavy() const { return keepsHeavy_; }
-  /// Whether some input is on a device, or would be if the device had done all earlier work.
-  [[nodiscard]] bool followsDevice() const;
+  [[nodiscard]] std::int64_t bytes() const { return bytes_; }
+  [[nodiscard]] int countInputs(bool (*holds)(const Node&)) const;
   /// The inputs that are only on a device.
   [[nodiscard]] int downloads() const;
-  /// Whether it draws into a canvas or an app's texture.
-  [[nodiscard]] bool exports() const;
-  /// Whether it has a node that an earlier job covered and left uncomputed.
-  [[nodiscard]] bool overlapsEarlierJob() const;
-  /// About how many elements the heap would hold at once, if the host did it.
+  /// About how many elements the heap would hold at once, if the host did its plan.
   [[nodiscard]] std::int64_t elementsOnHeap() const;
 
-  void makePlan(plan::PlanCache& plans, const plan::Options& options);
+  void makePlan(plan::PlanCache& plans, plan::Options options);
   /// None before `makePlan`.
-  [[nodiscard]] const std::shared_ptr<const plan::KnownPlan>& plan() const { return plan_; }
+  [[nodiscard]] const std::shared_ptr<const plan::Executable>& plan() const { return plan_; }
 
   /// Copies to the host the inputs that are only on the device.
   void downloadInputs(Device& device) const;
-  /// If there is a plan, the host stores the very nodes that it does, as stand-ins.
+  /// If there is a plan, the host stores its very exports, as stand-ins.
   void runOnHost(host::Heap heap);
-  void draw(Device& device, plan::Observer* observer) const;
-
-  /// Lets later jobs be planned as if this one were drawn, and keeps its nodes until it is.
-  void postpone();
-  /// Undoes `postpone`, for the nodes that are still to be computed.
-  void cancel() const;
+  /// Unless it `keepsHostCopies`, a large input that has been uploaded as it is gives that copy up.
+  void draw(Device& device, plan::Observer* observer, bool keepsHostCopies);
+  /// Lets later jobs count on its exports as if it had been drawn.
+  Promise postpone();
 
  private:
-  [[nodiscard]] bool anyNode(bool isReady, bool (*holds)(const Node&)) const;
-  void markResults(bool areStandIns) const;
+  void markComputed() const;
 
-  std::vector<NodeRef> targets_;
+  Request request_;
   Subgraph subgraph_;
-  std::vector<bool> stored_;
-  bool keepsHeavy_;
+  std::vector<plan::Need> needs_;
   int size_ = 0;
-  std::shared_ptr<const plan::KnownPlan> plan_;
-  std::vector<NodeRef> inputs_;  ///< Only once it is postponed.
+  std::int64_t bytes_ = 0;
+  std::shared_ptr<const plan::Executable> plan_;
 };
-
-/// Refuses a subgraph whose elements cannot be had: they were lost, or are not known yet.
-void requireComputable(const Subgraph& subgraph);
-
-/// Gives a download's elements, which are `size` in number.
-Buffer elementsOf(Download& download, int size);
 
 }  // namespace texel

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "engine/program_queue.h"
-#include "plan/plan_cache.h"
-#include "plan/self_test.h"
+#include "runtime/plan_cache.h"
+#include "runtime/self_test.h"
 
 namespace texel {
 

@@ -6,41 +6,44 @@
 namespace texel {
 namespace {
 
-Format formatOf(const plan::Plan& plan, const plan::Step& step) {
-  return plan.slots[step.outputs[0]].layout.format;
+Format formatOf(const plan::Executable& plan, const plan::Dispatch& dispatch) {
+  return plan.values[dispatch.outputs[0]].layout.format;
 }
 
-/// Draws one fragment of a step, from and to textures of one texel. Loops keep their real bounds.
-void drawTrial(const plan::Plan& plan, const plan::Step& step, Device& device) {
-  const auto texel = [&](int slot, int layers) {
-    return device.allocate({4 * layers, 4, layers, plan.slots[slot].layout.format}, Fit::Exact);
+/// Draws one fragment of a dispatch, from and to textures of one texel. Loops keep their real
+/// bounds.
+void drawTrial(const plan::Executable& plan, const plan::Dispatch& dispatch, Device& device) {
+  const auto texel = [&](int value, int layers) {
+    return device.allocate({4 * layers, 4, layers, plan.values[value].layout.format}, Fit::Exact);
   };
   std::vector<StorageRef> owners;
   std::vector<const Storage*> inputs;
-  for (const shader::Binding& sampler : step.shader.samplers) {
+  for (const shader::Binding& sampler : dispatch.shader.samplers) {
     inputs.push_back(owners.emplace_back(texel(sampler.source, 1)).get());
   }
   std::vector<StorageRef> outputs;
-  for (const int slot : step.outputs) outputs.push_back(texel(slot, step.tile));
-  device.draw({*step.program, step.shader.uniforms, inputs, outputs, 0, step.tile, 1, true});
+  for (const int value : dispatch.outputs) outputs.push_back(texel(value, dispatch.tile));
+  device.draw({*dispatch.program, dispatch.shader.uniforms, inputs, outputs,
+               wholeOf(outputs[0]->layout), 0, dispatch.tile, 1, true});
 }
 
 }  // namespace
 
-void setReady(const plan::Plan& plan) {
-  for (const plan::Step& step : plan.steps) step.program->setReadyFor(formatOf(plan, step));
+void setReady(const plan::Executable& plan) {
+  for (const plan::Dispatch& dispatch : plan.dispatches)
+    dispatch.program->setReadyFor(formatOf(plan, dispatch));
 }
 
-bool ProgramQueue::add(const std::shared_ptr<const plan::Plan>& plan) {
+bool ProgramQueue::add(const std::shared_ptr<const plan::Executable>& plan) {
   bool isWanting = false;
-  for (const plan::Step& step : plan->steps) {
-    const Format format = formatOf(*plan, step);
-    if (step.program->isReadyFor(format)) continue;
+  for (const plan::Dispatch& dispatch : plan->dispatches) {
+    const Format format = formatOf(*plan, dispatch);
+    if (dispatch.program->isReadyFor(format)) continue;
     isWanting = true;
     const bool isQueued = std::ranges::any_of(entries_, [&](const Entry& entry) {
-      return entry.step->program == step.program && entry.format == format;
+      return entry.dispatch->program == dispatch.program && entry.format == format;
     });
-    if (!isQueued) entries_.push_back({plan, &step, format, step.cost.linkMicroseconds});
+    if (!isQueued) entries_.push_back({plan, &dispatch, format, dispatch.cost.linkMicroseconds});
   }
   return isWanting;
 }
@@ -48,7 +51,7 @@ bool ProgramQueue::add(const std::shared_ptr<const plan::Plan>& plan) {
 void ProgramQueue::startLinking(double microseconds) {
   for (Entry& entry : entries_) {
     if (entry.stage != Stage::Queued) continue;
-    entry.step->program->startLinking();
+    entry.dispatch->program->startLinking();
     entry.stage = Stage::Linking;
     microseconds -= entry.microseconds;
     if (microseconds <= 0) return;
@@ -58,7 +61,7 @@ void ProgramQueue::startLinking(double microseconds) {
 void ProgramQueue::drawLinked(Device& device, double microseconds, bool waits) {
   // Any answer from the driver would wait for the draws before it, so all questions come first.
   for (Entry& entry : entries_) {
-    Program& program = *entry.step->program;
+    GpuProgram& program = *entry.dispatch->program;
     if (entry.stage != Stage::Linking || !(waits || program.isLinked())) continue;
     entry.stage = Stage::Drawn;  // Should it throw, the real draw will say so again.
     program.awaitLinking();
@@ -67,8 +70,8 @@ void ProgramQueue::drawLinked(Device& device, double microseconds, bool waits) {
   for (Entry& entry : entries_) {
     if (entry.stage != Stage::Linked) continue;
     entry.stage = Stage::Drawn;
-    if (entry.step->program->isReadyFor(entry.format)) continue;
-    drawTrial(*entry.plan, *entry.step, device);
+    if (entry.dispatch->program->isReadyFor(entry.format)) continue;
+    drawTrial(*entry.plan, *entry.dispatch, device);
     microseconds -= entry.microseconds;
     if (microseconds <= 0) return;
   }
@@ -77,7 +80,7 @@ void ProgramQueue::drawLinked(Device& device, double microseconds, bool waits) {
 void ProgramQueue::advance(Device& device, double microseconds) {
   if (count() == 0) {
     for (const Entry& entry : std::exchange(entries_, {})) {
-      entry.step->program->setReadyFor(entry.format);
+      entry.dispatch->program->setReadyFor(entry.format);
     }
     return;
   }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "plan/plan.h"
+#include "runtime/executable.h"
 
 namespace texel {
 
@@ -13,7 +13,7 @@ namespace texel {
 class ProgramQueue {
  public:
   /// Queues those of a plan's programs that are not ready. False if there are none.
-  bool add(const std::shared_ptr<const plan::Plan>& plan);
+  bool add(const std::shared_ptr<const plan::Executable>& plan);
   /// Starts linking as much as takes the driver about this long, and one program at the least.
   void startLinking(double microseconds);
   /// Does about that much of the work, without waiting, if a fence has passed since the last call.
@@ -32,8 +32,8 @@ class ProgramQueue {
   enum class Stage : std::uint8_t { Queued, Linking, Linked, Drawn };
 
   struct Entry {
-    std::shared_ptr<const plan::Plan> plan;
-    const plan::Step* step;
+    std::shared_ptr<const plan::Executable> plan;
+    const plan::Dispatch* dispatch;
     Format format;
     double microseconds;
     Stage stage = Stage::Queued;
@@ -45,6 +45,6 @@ class ProgramQueue {
 };
 
 /// Notes that a plan has been drawn for real.
-void setReady(const plan::Plan& plan);
+void setReady(const plan::Executable& plan);
 
 }  // namespace texel

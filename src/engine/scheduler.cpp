@@ -1,20 +1,43 @@
 #include "engine/scheduler.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/error.h"
-#include "engine/host_download.h"
-#include "host/evaluate.h"
+#include "ir/verify.h"
 
 namespace texel {
 namespace {
 
-/// The bounds on what a program that never reads, or never yields, may pile up.
-constexpr int maxNodesWithoutWait = 16384;
-constexpr std::size_t maxWaitingJobs = 32;
-/// The heap never shrinks, so the host takes none of the device's work that would fill 64 MiB of
-/// it.
-constexpr int tooManyElementsOnHeap = 1 << 24;
+/// Reads elements that are on the host. Those outside the heap pass through it in pieces.
+class HostDownload final : public Download {
+ public:
+  explicit HostDownload(const Node& node) : elements_(node.host()), size_(node.size) {}
+
+  void finish(const Sink& sink) override {
+    if (elements_->onHeap()) return sink(0, elements_->onHeap()->as());
+    constexpr int longest = 1 << 18;
+    const Buffer piece(std::min(size_, longest));
+    for (int first = 0; first < size_; first += longest) {
+      const std::span<Word> words = piece.as().first(std::min(size_ - first, longest));
+      elements_->read(first, words);
+      sink(first, words);
+    }
+  }
+
+ private:
+  Elements elements_;
+  int size_;
+};
+
+/// Whether some input is on a device, or would be if the device had done all earlier work.
+bool followsDevice(const Job& job) {
+  return job.countInputs([](const Node& node) { return !node.isAtHand(); }) > 0;
+}
+
+bool countsOnPromises(const Job& job) {
+  return job.countInputs([](const Node& node) { return node.isPromised(); }) > 0;
+}
 
 }  // namespace
 
@@ -64,7 +87,7 @@ void Scheduler::setStartsOnHost(bool startsOnHost) {
 
 bool Scheduler::isStarting() const {
   if (isHostOnly()) return true;
-  return mayUseHost() && !observer &&
+  return mayUseHost() && !observedPlace &&
          (!processor_ || !processor_->test.isDone() || !processor_->queue.isEmpty());
 }
 
@@ -75,8 +98,13 @@ void Scheduler::makePlan(Job& job) {
   possible.usesHalf = options.usesHalf && device.features.storesHalves;
   possible.storesHalves = device.features.storesHalves;
   possible.storesGrids = device.features.storesGrids;
-  possible.isTraining = job.keepsHeavy();
-  job.makePlan(processor_->plans, possible);
+  try {
+    job.makePlan(processor_->plans, std::move(possible));
+  } catch (const plan::WrongPlan&) {
+    // Tests must hear of it even if nobody reads the job's results.
+    ++tally["wrongPlans"];
+    throw;
+  }
 }
 
 /// Whether any of them is not ready.
@@ -87,82 +115,89 @@ bool Scheduler::requestPrograms(Job& job) {
   return true;
 }
 
+double Scheduler::hostTimeOf(const Job& job) const {
+  return host::estimateMicroseconds(job.subgraph()) * options.thresholds.hostWeight;
+}
+
 Place Scheduler::placeOf(Job& job) {
   if (isHostOnly()) return Place::Host;
   if (!mayUseHost()) return Place::Device;
-  if (hasWaiting() && job.overlapsEarlierJob()) {
+  if (countsOnPromises(job)) {
     requestPrograms(job);
     return Place::Waiting;
   }
-  const auto hostTime = [&] { return host::estimateMicroseconds(job.subgraph()); };
   const double roundTrip = options.profile.roundTripTime;
-  if (!processor_ || (!job.followsDevice() && hostTime() < roundTrip)) return Place::Host;
+  if (!processor_ || (!followsDevice(job) && hostTimeOf(job) < roundTrip)) return Place::Host;
   if (!requestPrograms(job)) return Place::Device;
 
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.
-  const double loss = processor_->hostMicroseconds + hostTime() + job.downloads() * roundTrip -
-                      job.plan()->microseconds();
-  const bool suitsHost =
-      loss < processor_->queue.microseconds() && job.elementsOnHeap() < tooManyElementsOnHeap;
+  const double loss = processor_->hostMicroseconds + hostTimeOf(job) + job.downloads() * roundTrip -
+                      job.plan()->microseconds;
+  const bool suitsHost = loss < processor_->queue.microseconds() &&
+                         job.elementsOnHeap() < options.thresholds.elementsOnHeap;
   return suitsHost ? Place::HostForNow : Place::Waiting;
 }
 
 void Scheduler::anticipate(Job& job) {
   if (isHostOnly() || !processor_) return;
-  const bool isHeavy = host::estimateMicroseconds(job.subgraph()) >= options.profile.roundTripTime;
-  if (isHeavy || (job.followsDevice() && isStarting())) requestPrograms(job);
+  const bool isHeavy = hostTimeOf(job) >= options.profile.roundTripTime;
+  if (isHeavy || (followsDevice(job) && isStarting())) requestPrograms(job);
 }
 
-void Scheduler::start(std::span<const NodeRef> targets, bool keepsHeavy) {
-  Job job(targets, keepsHeavy);
+void Scheduler::start(Request request) {
+  Job job(std::move(request));
   if (job.size() == 0) return;
   if (!isRehearsing_) {
-    if (!run(std::move(job), true)) start(targets, keepsHeavy);
+    bytesStarted += job.bytes();
+    run(std::move(job), true);
   } else if (!isHostOnly()) {
     requestPrograms(job);
-    waiting_.emplace_back(std::move(job)).postpone();
+    waiting_.push_back(job.postpone());
   }
 }
 
-void Scheduler::compute(std::span<const NodeRef> targets, bool keepsHeavy) {
+void Scheduler::compute(Request request) {
   drawPostponed();
-  Job job(targets, keepsHeavy, [](const Node& node) { return node.isLeaf(); });
-  if (job.size() > 0 && !run(std::move(job), false)) compute(targets, keepsHeavy);
+  Job job(std::move(request));
+  if (job.size() > 0) run(std::move(job), false);
 }
 
-bool Scheduler::run(Job job, bool mayWait) {
-  const bool exports = job.exports();
-  Place place = exports ? Place::Device : placeOf(job);
-  if (observer && !isHostOnly()) {
-    observedPlace = std::max(observedPlace, std::exchange(place, Place::Device));
+void Scheduler::computeOnHost(std::vector<NodeRef> targets) {
+  Job job(Request{std::move(targets)}, &Node::isLeaf);
+  if (job.size() == 0) return;
+  // A kernel may have looked through a view, at a source that is only on the device.
+  if (job.downloads() > 0) job.downloadInputs(device());
+  job.runOnHost(host::Heap::Keeps);
+}
+
+void Scheduler::run(Job job, bool mayWait) {
+  Place place = job.request().destination ? Place::Device : placeOf(job);
+  if (observedPlace && !isHostOnly()) {
+    observedPlace = std::max(*observedPlace, std::exchange(place, Place::Device));
   }
   if (place == Place::Host || place == Place::HostForNow) {
     runOnHost(job, place == Place::HostForNow);
   } else if (place == Place::Waiting && mayWait) {
-    waiting_.emplace_back(std::move(job)).postpone();
-    if (waiting_.size() > maxWaitingJobs) drawWaiting();
-  } else if (!processor().test.isDone()) {
+    waiting_.push_back(job.postpone());
+    if (std::ssize(waiting_) > options.thresholds.waitingJobs) drawWaiting();
+  } else if (!processor().test.isDone() || countsOnPromises(job)) {
+    // These change the graph and the device's features, so the job is made anew.
     advanceTest(true);
-    return false;
-  } else if (hasWaiting() && job.overlapsEarlierJob()) {
-    drawWaiting();
-    return false;
+    if (countsOnPromises(job)) drawPostponed();
+    Job again(job.request());
+    if (again.size() > 0) run(std::move(again), mayWait);
   } else {
-    if (!job.plan()) makePlan(job);
     draw(job);
-    // A loop that draws is paced by its page.
-    if (exports) processor_->nodesSinceWait = 0;
-    dropHostCopies();
   }
-  return true;
 }
 
 void Scheduler::runOnHost(Job& job, bool isForNow) {
   if (job.downloads() > 0) job.downloadInputs(device());
   if (isForNow) {
-    const double microseconds = host::estimateMicroseconds(job.subgraph());
+    const double microseconds = hostTimeOf(job);
     processor_->hostMicroseconds += microseconds;
+    ++tally["hostForNow"];
     // The page stands still meanwhile anyway, and may never give the queue a turn.
     if (!processor_->hasHadTurn) {
       processor_->queue.startLinking(microseconds);
@@ -172,30 +207,21 @@ void Scheduler::runOnHost(Job& job, bool isForNow) {
   job.runOnHost(isHostOnly() ? host::Heap::Keeps : host::Heap::Lends);
 }
 
-void Scheduler::draw(const Job& job) {
-  const Subgraph& subgraph = job.subgraph();
-  for (int index = 0; !keepsHostCopies && index < subgraph.size(); ++index) {
-    if (subgraph[index].external) uploaded_.emplace_back(&subgraph[index]);
+void Scheduler::draw(Job& job) {
+  Device& gpu = device();
+  if (!job.plan()) makePlan(job);
+  for (std::size_t index = 0; index < plan::optimizationNames.size(); ++index) {
+    if (job.plan()->applied.has(plan::Optimization(index))) ++tally[plan::optimizationNames[index]];
   }
-  const bool isDue =
-      !job.exports() && processor_->nodesSinceWait + job.size() > maxNodesWithoutWait;
-  job.draw(device(), observer);
+  tally["standIns"] += job.countInputs([](const Node& node) { return node.isStandIn(); });
+  job.draw(gpu, observer, keepsHostCopies);
   setReady(*job.plan());
-  processor_->nodesSinceWait = isDue ? 0 : processor_->nodesSinceWait + job.size();
-  if (isDue) device().drain();
-}
-
-/// The plans of waiting jobs count on the copies.
-void Scheduler::dropHostCopies() {
-  if (!waiting_.empty()) return;
-  for (const NodeRef& node : std::exchange(uploaded_, {})) {
-    const auto whole = std::ranges::find_if(
-        node->uploads, [](const Upload& upload) { return upload.recipe.empty(); });
-    if (whole == node->uploads.end()) continue;
-    node->result = whole->storage;
-    node->uploads.clear();
-    node->external.reset();
-  }
+  // A loop that paints is paced by its page. Any other must not run far ahead of the device.
+  int& nodes = processor_->nodesSinceWait;
+  nodes = job.request().destination ? 0 : nodes + job.size();
+  if (nodes <= 2 * options.thresholds.deferredNodes) return;
+  nodes = 0;
+  gpu.drain();
 }
 
 void Scheduler::drawWaiting() {
@@ -206,29 +232,31 @@ void Scheduler::drawPostponed() {
   if (waiting_.empty()) return;
   advanceTest(true);
   try {
-    for (const Job& job : waiting_) {
-      for (const plan::Step& step : job.plan()->steps) step.program->startLinking();
+    for (const Promise& promise : waiting_) {
+      for (const plan::Dispatch& dispatch : promise.plan->dispatches)
+        dispatch.program->startLinking();
     }
-    for (; !waiting_.empty(); waiting_.erase(waiting_.begin())) {
-      requireComputable(waiting_.front().subgraph());
-      draw(waiting_.front());
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      waiting_.front().withdraw();
+      Job job(waiting_.front());
+      if (job.size() > 0) draw(job);
+      ++tally["waitingJobs"];
     }
   } catch (const std::exception&) {
     cancelWaiting();
   }
-  dropHostCopies();
 }
 
 void Scheduler::cancelWaiting() {
-  for (const Job& job : std::exchange(waiting_, {})) job.cancel();
+  for (const Promise& promise : std::exchange(waiting_, {})) promise.withdraw();
 }
 
 std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing) {
-  if (!node->isLeaf()) compute({&node, 1}, false);
-  if (node->isOnHost()) return std::make_unique<HostDownload>(node);
-  requireComputable(Subgraph({&node, 1}, &Node::isLeaf));
+  if (!node->isLeaf()) compute({{node}});
+  if (node->host()) return std::make_unique<HostDownload>(*node);
+  require(!node->isLost(), dataIsGone);
   processor().nodesSinceWait = 0;
-  return device().download(node->result, timing);
+  return device().download(node->device(), timing);
 }
 
 int Scheduler::advance() {
@@ -261,12 +289,10 @@ void Scheduler::beginRehearsal() {
 }
 
 int Scheduler::endRehearsal() {
-  std::vector<const Program*> programs;
-  for (const Job& job : waiting_) {
-    for (const plan::Step& step : job.plan()->steps) {
-      const Program* program = step.program.get();
-      if (std::ranges::find(programs, program) == programs.end()) programs.push_back(program);
-    }
+  std::set<const GpuProgram*> programs;
+  for (const Promise& promise : waiting_) {
+    for (const plan::Dispatch& dispatch : promise.plan->dispatches)
+      programs.insert(dispatch.program.get());
   }
   cancelWaiting();
   isRehearsing_ = false;

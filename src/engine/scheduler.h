@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -38,10 +40,12 @@ class Scheduler {
   [[nodiscard]] std::string failure() const;
 
   /// Has the targets computed: at once, or when their programs are ready. During a rehearsal it
-  /// only queues the programs. See `Job` for `keepsHeavy`.
-  void start(std::span<const NodeRef> targets, bool keepsHeavy);
+  /// only queues the programs.
+  void start(Request request);
   /// Computes them at once, after all that was started before, even during a rehearsal.
-  void compute(std::span<const NodeRef> targets, bool keepsHeavy);
+  void compute(Request request);
+  /// Computes them on the host, for good.
+  void computeOnHost(std::vector<NodeRef> targets);
   /// Where `start` would have a job done. Queues the programs that it needs.
   Place placeOf(Job& job);
   /// Queues the programs of a job that will not be done, if it is heavy.
@@ -79,32 +83,34 @@ class Scheduler {
   std::function<void()> onDeviceUse = [] {};
   /// Called when there is something for `advance` to do.
   std::function<void()> onBuildingNeeded = [] {};
-  /// With one, all jobs go to the device.
   plan::Observer* observer = nullptr;
-  /// The last in the order of `Place` that an observed job would have had otherwise.
-  Place observedPlace = Place::Host;
+  /// While this has a value, all jobs go to the device. It is the last in the order of `Place` that
+  /// one of them would have had otherwise.
+  std::optional<Place> observedPlace;
+  /// Of all nodes of the jobs that have been started.
+  std::int64_t bytesStarted = 0;
+  /// How often each optimization and each of the engine's mechanisms has come into play.
+  std::map<std::string_view, int> tally;
 
  private:
   [[nodiscard]] bool isHostOnly() const { return !usesDevice_ || !failure().empty(); }
   [[nodiscard]] Processor& processor() const;
+  [[nodiscard]] double hostTimeOf(const Job& job) const;
   void makePlan(Job& job);
   bool requestPrograms(Job& job);
   void advanceTest(bool finishes);
-  /// False if something else had to be done first, after which the job has to be made anew.
-  bool run(Job job, bool mayWait);
+  void run(Job job, bool mayWait);
   void runOnHost(Job& job, bool isForNow);
-  void draw(const Job& job);
+  void draw(Job& job);
   /// Draws a rehearsal's jobs too.
   void drawPostponed();
-  void dropHostCopies();
   void cancelWaiting();
 
   bool usesDevice_;
   bool startsOnHost_ = false;
   std::unique_ptr<Processor> processor_;
   std::string reasonForGivingUp_;
-  std::vector<Job> waiting_;  ///< In order. A rehearsal's wait too, and are cancelled at its end.
-  std::vector<NodeRef> uploaded_;  ///< Nodes that are to give up their host copies.
+  std::deque<Promise> waiting_;  ///< A rehearsal's wait too, and are withdrawn at its end.
   bool isRehearsing_ = false;
   bool isQueuePromised_ = false;  ///< A warm-up waits for it.
 };

@@ -19,13 +19,20 @@ bool takeErrors() {
 void ErrorWatch::suspect() {
   if (std::exchange(isSuspicious_, true)) return;
   if (isShared) takeErrors();
-  batch_ = std::make_shared<bool>();
+  batch_.reset();
 }
 
 void ErrorWatch::check(bool isWaiting) {
   if (!std::exchange(isSuspicious_, false) && (isShared || !isWaiting)) return;
-  if (takeErrors()) *batch_ = hasRefused_ = hasNewRefusal_ = true;
-  batch_ = std::make_shared<bool>();
+  const std::shared_ptr<bool> batch = std::exchange(batch_, nullptr);
+  if (!takeErrors()) return;
+  hasRefused_ = hasNewRefusal_ = true;
+  if (batch) *batch = true;
+}
+
+std::shared_ptr<const bool> ErrorWatch::batch() {
+  if (!batch_) batch_ = std::make_shared<bool>();
+  return batch_;
 }
 
 void requireUnspoiled(bool isSpoiled) {

@@ -20,7 +20,7 @@ class ErrorWatch {
   void check(bool isWaiting = false);
 
   /// Becomes true if what is written from now on may be wrong.
-  [[nodiscard]] std::shared_ptr<const bool> batch() const { return batch_; }
+  [[nodiscard]] std::shared_ptr<const bool> batch();
   /// Whether a batch was spoiled since the last call.
   bool takeRefusal() { return std::exchange(hasNewRefusal_, false); }
 
@@ -29,7 +29,7 @@ class ErrorWatch {
   bool isShared = false;
 
  private:
-  std::shared_ptr<bool> batch_ = std::make_shared<bool>();
+  std::shared_ptr<bool> batch_;  ///< It is made when asked for, so that `check` allocates nothing.
   bool isSuspicious_ = false;
   bool hasRefused_ = false;
   bool hasNewRefusal_ = false;

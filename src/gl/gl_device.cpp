@@ -21,10 +21,6 @@ int powerOfTwoBelow(int value) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(value)));
 }
 
-int powerOfTwoAbove(int value) {
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(value)));
-}
-
 int limitOf(GLenum name) {
   GLint value = 0;
   glGetIntegerv(name, &value);
@@ -87,7 +83,7 @@ void GlDevice::setCeiling(int textureSize, int targets) {
   limits_.targets = lower(hardware_.targets, targets);
 }
 
-std::shared_ptr<Program> GlDevice::program(const std::string& source) {
+std::shared_ptr<GpuProgram> GlDevice::program(const std::string& source) {
   return programs_.programFor(source, compiler_, bindings_);
 }
 
@@ -101,15 +97,17 @@ std::unique_ptr<plan::Texture> GlDevice::createTexture(const plan::TextureShape&
   return texture;
 }
 
-std::shared_ptr<plan::Loan> GlDevice::acquire(const Layout& layout, Fit fit, int width) {
+std::shared_ptr<plan::Loan> GlDevice::acquire(const plan::TextureRequest& request) {
   // A free texture may be one whose allocation the driver refused.
   if (watch_.takeRefusal()) pool_->trim(0);
-  auto storage = pool_->acquire({layout, fit, limits_.textureSize, width});
+  auto storage = pool_->acquire(request);
   storage->isSpoiled = watch_.batch();
   return storage;
 }
 
-StorageRef GlDevice::allocate(const Layout& layout, Fit fit) { return acquire(layout, fit, 0); }
+StorageRef GlDevice::allocate(const Layout& layout, Fit fit, std::span<const Layout> others) {
+  return acquire({layout, fit, limits_.textureSize, 0, others});
+}
 
 void GlDevice::upload(const Storage& storage, const Source& elements) {
   gl::upload(static_cast<const plan::Loan&>(storage), elements, bindings_);
@@ -135,11 +133,11 @@ void GlDevice::draw(const Draw& draw) {
   } else {
     static_cast<Surface&>(output.texture()).bindAsTarget(draw.firstLayer, draw.targets, bindings_);
   }
-  const int height = std::min(output.height(), draw.endLine);
+  const auto [firstLine, height] = output.linesOf(draw.region.rows);
   const auto rows = static_cast<int>(
       std::clamp<std::int64_t>(maxFetchesPerDraw / draw.fetches / output.width, 1, height));
-  for (int top = draw.firstLine; top < height; top += rows) {
-    if (top > draw.firstLine) glFlush();
+  for (int top = firstLine; top < height; top += rows) {
+    if (top > firstLine) glFlush();
     bindings_.viewport(top, output.width, std::min(rows, height - top));
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
@@ -153,7 +151,7 @@ void GlDevice::submit() { glFlush(); }
 // In browsers glFinish does not wait, but reading a pixel does.
 void GlDevice::drain() {
   watch_.check(true);
-  download(allocate({.size = 1}, Fit::Loose), Timing::Blocking)->finish([](int, auto) {});
+  download(allocate({.size = 1}, Fit::Loose, {}), Timing::Blocking)->finish([](int, auto) {});
 }
 
 std::unique_ptr<Download> GlDevice::download(StorageRef storage, Timing timing) {
@@ -171,7 +169,8 @@ StorageRef GlDevice::copyTexture(GLuint texture, int width, int height, Format f
           "a texture of ", width, " by ", height, " is outside this device's limit of ",
           limits_.textureSize);
   watch_.beginDraw(!std::exchange(hasCopied_, true));
-  auto storage = acquire(layoutOfCopy(width, height, format), Fit::Close, powerOfTwoAbove(width));
+  auto storage = acquire({layoutOfCopy(width, height, format), Fit::Close, limits_.textureSize,
+                          powerOfTwoAbove(width)});
   const auto copy = features.blits ? nullptr : program(std::string(shader::glslFile("copy")));
   textureOf(*storage).bindAsTarget(0, 1, bindings_);
   copyToTarget(texture, width, height, static_cast<LinkedProgram*>(copy.get()), bindings_);

@@ -6,9 +6,9 @@
 #include "gl/joint_framebuffer.h"
 #include "gl/program.h"
 #include "gl/transfer.h"
-#include "plan/device.h"
-#include "plan/program_cache.h"
-#include "plan/texture_pool.h"
+#include "runtime/device.h"
+#include "runtime/program_cache.h"
+#include "runtime/texture_pool.h"
 
 namespace texel::gl {
 
@@ -30,8 +30,8 @@ class GlDevice final : public Device {
 
   [[nodiscard]] Limits limits() const override;
   [[nodiscard]] bool linksInParallel() const override { return compiler_.isParallel; }
-  std::shared_ptr<Program> program(const std::string& source) override;
-  StorageRef allocate(const Layout& layout, Fit fit) override;
+  std::shared_ptr<GpuProgram> program(const std::string& source) override;
+  StorageRef allocate(const Layout& layout, Fit fit, std::span<const Layout> others) override;
   void upload(const Storage& storage, const Source& elements) override;
   StorageRef copyPixel(std::array<std::uint8_t, 4> rgba) override;
   void draw(const Draw& draw) override;
@@ -57,7 +57,7 @@ class GlDevice final : public Device {
  private:
   int probeTargets();
   std::unique_ptr<plan::Texture> createTexture(const plan::TextureShape& shape);
-  std::shared_ptr<plan::Loan> acquire(const Layout& layout, Fit fit, int width);
+  std::shared_ptr<plan::Loan> acquire(const plan::TextureRequest& request);
 
   Bindings bindings_;
   ErrorWatch watch_;

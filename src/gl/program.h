@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gl/texture.h"
-#include "plan/device.h"
+#include "runtime/device.h"
 
 namespace texel::gl {
 
@@ -15,7 +15,7 @@ struct Compiler {
   bool isParallel = false;
 };
 
-class LinkedProgram final : public Program {
+class LinkedProgram final : public GpuProgram {
  public:
   LinkedProgram(std::string source, Compiler compiler, Bindings& bindings)
       : source_(std::move(source)), compiler_(compiler), bindings_(&bindings) {}

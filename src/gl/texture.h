@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/texture_pool.h"
+#include "runtime/texture_pool.h"
 
 namespace texel::gl {
 

@@ -7,6 +7,7 @@
 
 #include "gl/error_watch.h"
 #include "gl/texture.h"
+#include "runtime/device.h"
 
 namespace texel::gl {
 

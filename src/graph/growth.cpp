@@ -15,10 +15,10 @@ constexpr int longestRow = 4 * 4096;
 /// Whether it is all of a concat that has outlived a device's plan, or that grows already.
 bool hasGrown(const Tensor& x) {
   const Node& node = *workOf(x.node);
-  if (node.size != x.size() || (node.isOnHost() && !node.isStandIn)) return false;
+  if (node.size != x.size() || node.isAtHand()) return false;
   const auto* concat = node.as<Concat>();
   return (concat && concat->grows) ||
-         (node.wasFusedAway && node.kernel == std::string_view(Concat::name));
+         (node.wasComputed && node.kernel == std::string_view(Concat::name));
 }
 
 bool growsAgain(const Tensor& old, const Tensor& added, int axis) {

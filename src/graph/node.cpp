@@ -37,19 +37,9 @@ const char* nameOf(const Primitive& primitive) {
 
 Node::Node() : serial(++nodesMade) {}
 
-void Node::becomeLeaf() {
-  primitive = Leaf{};
-  inputs.clear();
-}
-
-const Buffer& Node::hostElements() {
-  if (!host) {
-    Buffer elements(size);
-    external->read(0, elements.as());
-    host = std::move(elements);
-    external.reset();
-  }
-  return host;
+Derivatives& Node::derivatives() {
+  if (!derivatives_) derivatives_ = std::make_unique<Derivatives>();
+  return *derivatives_;
 }
 
 NodeRef workOf(const NodeRef& node) { return node->as<View>() ? node->inputs[0] : node; }
@@ -66,7 +56,7 @@ Tensor leaf(Shape shape, DType dtype) {
 Tensor record(Primitive primitive, std::vector<NodeRef> inputs, Shape shape, DType dtype) {
   Tensor tensor = leaf(std::move(shape), dtype);
   if (tensor.node->size == 0) {
-    tensor.node->host = Buffer(0);
+    storeOnHost(*tensor.node, share(Buffer(0)));
   } else {
     tensor.node->primitive = std::move(primitive);
     tensor.node->inputs = std::move(inputs);

@@ -26,6 +26,9 @@ class Subgraph {
     return std::span(edges_).subspan(entries_[index].firstEdge, entries_[index].edgeCount);
   }
 
+  /// Valid until the next subgraph is made; a node's `index` is then its place here.
+  [[nodiscard]] bool contains(const Node& node) const;
+
  private:
   struct Entry {
     Node* node;
@@ -36,7 +39,6 @@ class Subgraph {
     int uses = 0;
   };
 
-  [[nodiscard]] bool contains(const Node& node) const;
   void add(Node& node, bool isReady);
 
   std::vector<Entry> entries_;

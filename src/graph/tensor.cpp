@@ -10,7 +10,7 @@ Tensor constant(Buffer elements, Shape shape, DType dtype) {
   Tensor tensor = leaf(std::move(shape), dtype);
   require(std::ssize(elements.as()) == tensor.size(), "shape ", tensor.shape, " does not hold ",
           elements.as().size(), " elements");
-  tensor.node->host = std::move(elements);
+  storeOnHost(*tensor.node, share(std::move(elements)));
   return tensor;
 }
 
@@ -40,8 +40,8 @@ Tensor iota(Shape shape) { return record(Iota{}, {}, std::move(shape), DType::In
 
 std::optional<double> knownScalar(const Tensor& x) {
   if (!x.node->isHostScalar() || x.dtype > DType::Float32) return std::nullopt;
-  if (x.dtype == DType::Float32) return x.node->host.as<float>()[0];
-  return x.node->host.as()[0];
+  if (x.dtype == DType::Float32) return std::bit_cast<float>(x.node->firstWord());
+  return x.node->firstWord();
 }
 
 Tensor complex(const Tensor& real, const Tensor& imaginary) {

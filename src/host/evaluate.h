@@ -1,19 +1,23 @@
 #pragma once
 
-#include <vector>
-
-#include "graph/subgraph.h"
-#include "host/heap.h"
+#include "ir/problem.h"
 
 namespace texel::host {
 
-/// Turns the targets, and the nodes marked in `stored`, into leaves with their elements on the
-/// host. Any other node may be fused away, and then keeps its recipe. The ready nodes must be on
-/// the host.
-void evaluate(const Subgraph& subgraph, const std::vector<bool>& stored, Heap heap);
+/// Whether the loops may leave weights in this module's heap, which never shrinks.
+enum class Heap : std::uint8_t {
+  /// Weights stay, packed as the loops want them: all later work is the host's too.
+  Keeps,
+  /// Weights are there only while their layer runs: a device will hold them.
+  Lends,
+};
 
-/// For work that is the host's for good, and of which only the targets are wanted.
-void evaluate(const Subgraph& subgraph);
+/// Stores on the host what the `needs` call for, as a device's plan would. No other node changes,
+/// and no temporary outlives its last use. The ready nodes must be on the host.
+void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap);
+
+/// For work that is the host's for good, and of which only one node is wanted. Gives its elements.
+const Buffer& evaluate(const NodeRef& node);
 
 /// About how long `evaluate` takes on a laptop's core, with weights that the heap lends room to.
 double estimateMicroseconds(const Subgraph& subgraph);

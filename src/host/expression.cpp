@@ -9,7 +9,7 @@ namespace {
 constexpr int chunkSize = 1024;
 constexpr int longestPeriod = 2048;
 
-int periodOf(const Node& node) {
+int periodOf(const plan::Operation& node) {
   if (node.size == 1) return 1;
   const View* view = node.as<View>();
   if (!view || view->axes[0].stride != 0 || view->axes[0].isPadded()) return 0;
@@ -25,38 +25,41 @@ int commonPeriod(int a, int b) {
 
 }  // namespace
 
-Expression::Expression(const Group& group, Heap heap) : heap_(heap), size_(group.result().size) {
-  values_.reserve(3 * group.operations.size() + 1);
-  if (group.anchor) values_.emplace_back().node = group.anchor;
-  for (Node* node : group.operations) addOperation(*node, node == group.operations.back());
+Expression::Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf)
+    : problem_(problem), size_(problem[group.root].size) {
+  values_.reserve(group.operations.size() + group.loads.size() + 1);
+  if (group.anchor != plan::none) values_.emplace_back().operation = group.anchor;
+  for (const int index : group.operations) addOperation(index, index == group.root, inputOf);
   assignChunks();
 }
 
-int Expression::valueOf(Node& node) {
-  const auto found = std::ranges::find(values_, &node, &Value::node);
+int Expression::valueOf(int index, const InputOf& inputOf) {
+  const auto found = std::ranges::find(values_, index, &Value::operation);
   if (found != values_.end()) return static_cast<int>(found - values_.begin());
+  const plan::Operation& node = problem_[index];
   Value& value = values_.emplace_back();
-  value.node = &node;
-  value.input.emplace(node, heap_);
-  if (node.isLeaf()) value.input->expectPieces(node.size);
+  value.operation = index;
+  value.input = inputOf(index);
+  if (node.isInput()) value.input->expectPieces(node.size);
   value.period = size_ > 1 ? periodOf(node) : 0;
   if (value.period > 0) layOut(value);
   return static_cast<int>(values_.size()) - 1;
 }
 
-void Expression::addOperation(Node& node, bool isLast) {
+void Expression::addOperation(int index, bool isLast, const InputOf& inputOf) {
+  const std::span<const int> inputs = problem_.inputs(index);
   std::array<int, 3> arguments{};
   int period = isLast ? 0 : 1;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i] = i < node.inputs.size() ? valueOf(*node.inputs[i]) : arguments[0];
+    arguments[i] = i < inputs.size() ? valueOf(inputs[i], inputOf) : arguments[0];
     period = commonPeriod(period, values_[arguments[i]].period);
   }
   for (const int argument : arguments) {
     values_[argument].lastUser = static_cast<int>(values_.size());
   }
   Value& value = values_.emplace_back();
-  value.node = &node;
-  value.loop = loopOf(node.as<Elementwise>()->op, node.inputs[0]->dtype);
+  value.operation = index;
+  value.loop = loopOf(problem_[index].as<Elementwise>()->op, problem_[inputs[0]].dtype);
   value.arguments = arguments;
   value.period = period;
   if (period > 0) layOut(value);

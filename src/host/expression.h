@@ -4,17 +4,28 @@
 #include <optional>
 #include <vector>
 
-#include "host/fusion.h"
 #include "host/input.h"
 #include "host/loops.h"
+#include "ir/problem.h"
 
 namespace texel::host {
+
+/// The operations that are computed with one root: elementwise ones, over loads and over the result
+/// of at most one other primitive.
+struct Group {
+  int root;
+  int anchor = plan::none;
+  std::vector<int> operations = {};  ///< Inputs before their users.
+  std::vector<int> loads = {};       ///< The anchor's too.
+};
 
 /// The elementwise work of a group. It takes a chunk of elements through all the operations before
 /// the next, so that no value in between leaves the cache.
 class Expression {
  public:
-  Expression(const Group& group, Heap heap);
+  using InputOf = std::function<Input(int load)>;
+
+  Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf);
 
   /// Computes the whole chunks that are left before `end`; at the output's end, all that is left.
   /// The anchor's result must be in `out`, and is replaced.
@@ -23,7 +34,7 @@ class Expression {
  private:
   /// The anchor's result, an input, or the result of an operation.
   struct Value {
-    const Node* node = nullptr;
+    int operation = plan::none;
     std::optional<Input> input;
     ElementLoop loop = nullptr;
     std::array<int, 3> arguments = {};
@@ -36,13 +47,13 @@ class Expression {
     const Word* chunk = nullptr;
   };
 
-  int valueOf(Node& node);
-  void addOperation(Node& node, bool isLast);
+  int valueOf(int index, const InputOf& inputOf);
+  void addOperation(int index, bool isLast, const InputOf& inputOf);
   void layOut(Value& value);
   void assignChunks();
   void apply(const Value& value, int first, int count, Word* out);
 
-  Heap heap_;
+  const plan::Problem& problem_;
   int size_;
   int done_ = 0;
   std::vector<Value> values_;

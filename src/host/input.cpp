@@ -24,25 +24,24 @@ std::pair<int, int> reachOf(const View& view) {
 
 }  // namespace
 
-Input::Input(Node& node, Heap heap)
-    : node_(&node), heap_(heap), dtype_(node.dtype), size_(node.size) {
-  if (node.host) {
-    words_ = node.host.as().data();
-  } else if (const View* view = node.as<View>()) {
-    openView(*view);
+Input::Input(DType dtype, int size, const Source& source, const View* view, Node* keeper)
+    : source_(view ? nullptr : &source), keeper_(keeper), dtype_(dtype), size_(size) {
+  if (view) {
+    openView(*view, source);
+  } else if (source.onHeap()) {
+    words_ = source.onHeap()->as().data();
   }
 }
 
-void Input::openView(const View& view) {
-  Node& source = *node_->inputs[0];
+void Input::openView(const View& view, const Source& source) {
   view_ = view;
-  if (source.host || heap_ == Heap::Keeps) {
-    viewed_ = source.hostElements().as();
+  if (source.onHeap()) {
+    viewed_ = source.onHeap()->as();
   } else {
     // A batch may be a small slice of a whole data set.
     const auto [low, high] = reachOf(view);
     viewedCopy_ = Buffer(high - low);
-    source.external->read(low, viewedCopy_.as());
+    source.read(low, viewedCopy_.as());
     viewed_ = viewedCopy_.as();
     view_.offset -= low;
   }
@@ -52,14 +51,11 @@ void Input::openView(const View& view) {
   }
 }
 
-void Input::gather() const {
-  const bool isKept = heap_ == Heap::Keeps && node_->isLeaf();
-  words_ = isKept ? node_->hostElements().as().data() : readPiece(0, size_);
-}
+void Input::gather() const { words_ = readPiece(0, size_); }
 
 void Input::read(int first, std::span<Word> out) const {
-  if (node_->isLeaf()) {
-    (node_->host ? node_->host : *node_->external).read(first, out);
+  if (source_) {
+    source_->read(first, out);
   } else {
     ViewSource(view_, viewed_).read(first, out);
   }
@@ -72,13 +68,11 @@ const Word* Input::readPiece(int first, int count) const {
 }
 
 void Input::expectPieces(int count) const {
-  if (!words_ && (count >= size_ / wordsPerCall || (heap_ == Heap::Keeps && node_->isLeaf()))) {
-    gather();
-  }
+  if (!words_ && count >= size_ / wordsPerCall) gather();
 }
 
 std::shared_ptr<void>* Input::cache() const {
-  return heap_ == Heap::Keeps && node_->references > 1 ? &node_->hostCache : nullptr;
+  return keeper_ ? &keeper_->derivatives().packed : nullptr;
 }
 
 }  // namespace texel::host

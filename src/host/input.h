@@ -5,7 +5,6 @@
 
 #include "core/buffer.h"
 #include "core/view.h"
-#include "host/heap.h"
 
 namespace texel {
 struct Node;
@@ -13,11 +12,12 @@ struct Node;
 
 namespace texel::host {
 
-/// The elements of a leaf, or of a view of one, while a loop runs. Those that are not in the heap,
+/// Some elements, or a view of them, while a loop runs. Those that are not in the heap,
 /// or not in order, are copied only when they are asked for.
 class Input {
  public:
-  Input(Node& node, Heap heap);
+  /// Both `source` and `view`, if there is one, must outlive it. See `cache` for the `keeper`.
+  Input(DType dtype, int size, const Source& source, const View* view, Node* keeper);
 
   [[nodiscard]] DType dtype() const { return dtype_; }
   [[nodiscard]] int size() const { return size_; }
@@ -38,17 +38,17 @@ class Input {
   /// Makes `piece` quick for a loop that will call it this often.
   void expectPieces(int count) const;
 
-  /// A place for what a loop makes of the words and will want again; null if it may not keep that.
+  /// A place for what a loop makes of the words and will want again; null if no node keeps that.
   [[nodiscard]] std::shared_ptr<void>* cache() const;
 
  private:
   void gather() const;
   [[nodiscard]] const Word* readPiece(int first, int count) const;
   /// Sets `view_` and `viewed_`, and `words_` too if the view is one stretch of its source.
-  void openView(const View& view);
+  void openView(const View& view, const Source& source);
 
-  Node* node_;
-  Heap heap_;
+  const Source* source_;  ///< Null for a view.
+  Node* keeper_;
   DType dtype_;
   int size_;
   mutable const Word* words_ = nullptr;

@@ -32,7 +32,7 @@ std::string recipeOf(const Parameters& parameters, int channels) {
   std::string recipe = text(toWord(static_cast<float>(epsilon)));
   for (const auto& each : {std::optional(mean), std::optional(variance), scale, offset}) {
     if (each && (each->dtype != DType::Float32 || each->size() != channels || each->rank() == 0 ||
-                 each->extent(-1) != channels || !each->node->host || each->node->isStandIn)) {
+                 each->extent(-1) != channels || !each->node->isAtHand())) {
       return {};
     }
     append(recipe, " ", each ? each->node->serial : 0);
@@ -46,7 +46,7 @@ std::vector<NodeRef> factorsAndShifts(const Parameters& parameters, int channels
   std::vector<float> shifts(channels);
   for (int i = 0; i < channels; ++i) {
     const auto at = [&](const Tensor& values) -> double {
-      return values.node->host.as<float>()[i];
+      return bringOntoHeap(*values.node).as<float>()[i];
     };
     const double factor = (parameters.scale ? at(*parameters.scale) : 1) /
                           std::sqrt(at(parameters.variance) + parameters.epsilon);
@@ -56,7 +56,7 @@ std::vector<NodeRef> factorsAndShifts(const Parameters& parameters, int channels
     if (!std::isfinite(factors[i]) || !std::isfinite(shifts[i])) return {};
   }
   std::vector nodes{constant(factors, {channels}).node, constant(shifts, {channels}).node};
-  for (const NodeRef& node : nodes) node->isDerived = true;
+  nodes[0]->isNormFactor = true;
   return nodes;
 }
 
@@ -66,13 +66,10 @@ std::optional<Tensor> byConstants(const Tensor& x, const Parameters& parameters)
   const int channels = x.extent(-1);
   std::string recipe = recipeOf(parameters, channels);
   if (recipe.empty() || parameters.variance.rank() > x.rank()) return std::nullopt;
-  std::unique_ptr<Derived>& derived = parameters.variance.node->derived;
-  if (!derived || derived->recipe != recipe) {
-    derived = std::make_unique<Derived>(
-        Derived{std::move(recipe), factorsAndShifts(parameters, channels)});
-  }
-  if (derived->nodes.empty()) return std::nullopt;
-  return x * Tensor{derived->nodes[0], {channels}} + Tensor{derived->nodes[1], {channels}};
+  Derivatives::Norm& norm = parameters.variance.node->derivatives().norm;
+  if (norm.recipe != recipe) norm = {std::move(recipe), factorsAndShifts(parameters, channels)};
+  if (norm.nodes.empty()) return std::nullopt;
+  return x * Tensor{norm.nodes[0], {channels}} + Tensor{norm.nodes[1], {channels}};
 }
 
 Outputs batchNorm(const Call& call) {

@@ -146,14 +146,14 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   const bool takesOffsets = isForInnerLoop && layout.mapping != Mapping::Wrapped;
   const bool goesByLines = takesOffsets && layout.mapping == Mapping::Plain;
   int group = goesByLines ? operand.alignment : std::min(alignment, layout.layers);
-  if (!isAsStored || load.folded) group = 1;
+  if (!isAsStored || load.inlined) group = 1;
   out.define(text(name, "Group"), group);
   out.define(text(name, "At(row, down, column)"), name, "Near(", name, "Row((row) + (down) / ",
              group, " * ", group, "), column, (down) % ", group, ", 0)");
 
   const char* place = "(start + ivec3(0, 0, down), (column) + (right))";
   std::string value = text(sampler, "Texel", place);
-  if (!load.folded) {
+  if (!load.inlined) {
     const char* offset = goesByLines ? "0), 0, ivec2(right, down))" : "down), 0, ivec2(right, 0))";
     value = text(sampler, "Unpack(",
                  takesOffsets

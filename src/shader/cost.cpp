@@ -37,11 +37,11 @@ void addExpression(Work& work, const Expression& expression, int rowLength, floa
       const float reads = isApart ? 4 : 1;
       const float addressing =
           instructionsForLoad + instructionsForAxis * (load.view.axes.size() - 1);
-      const Work each = load.folded ? workOf(*load.folded) : Work{1, 0, 0, 0};
+      const Work each = load.inlined ? workOf(*load.inlined) : Work{1, 0, 0, 0};
       once = {reads * each.fetches, reads * (addressing + each.instructions),
               reads * (addressing + each.length)};
       // Compilers overlap the copies, to hide their fetches.
-      if (load.folded) {
+      if (load.inlined) {
         work.registers = std::max(work.registers, registers + each.registers + 2 * places);
       }
     }
@@ -72,7 +72,7 @@ Work workOf(const Part& part) {
     for (std::size_t i = 0; i < part.operands.size(); ++i) {
       // The stage has counted a bare fetch for each read.
       const Expression& expression = part.operands[i];
-      if (expression.size() == 1 && !expression[0].load.folded) continue;
+      if (expression.size() == 1 && !expression[0].load.inlined) continue;
       const Operand& operand = part.stage->operands[i];
       const float reads = operand.reads > 0 ? operand.reads : part.stage->work.fetches;
       addExpression(work, expression, operand.rowLength, reads, std::min(reads, 4 * tile),
@@ -111,27 +111,27 @@ Cost costOf(const Stage& stage, const Profile& profile) {
 
 Work workOf(const Pass& pass) {
   Work work{.fetches = 0, .instructions = 0, .length = 0};
-  for (const auto* parts : {&pass.statistics, &pass.parts}) {
-    for (const Part& part : *parts) {
-      const Work own = workOf(part);
-      work.add(own, 1, 1);
-      work.registers = std::max(work.registers, own.registers);
-    }
+  for (const Part& part : pass.parts) {
+    const Work own = workOf(part);
+    work.add(own, 1, 1);
+    work.registers = std::max(work.registers, own.registers);
   }
   return work;
 }
 
-Cost costOf(const Pass& pass, const Profile& profile) {
-  const int tile = pass.parts[0].tile();
-  const int bytes = tile * static_cast<int>(pass.parts.size()) * bytesPerTexel(pass.output.format);
-  const int fragments = pass.output.positions() - pass.keptRows * pass.output.texelsPerRow();
-  Cost cost = costOf(workOf(pass), fragments, bytes, profile);
-  if (pass.surround) {
+Cost costOf(const Pass& pass, int rows, const Profile& profile) {
+  const Layout& output = pass.output;
+  const int bytes =
+      pass.tile() * static_cast<int>(pass.written().size()) * bytesPerTexel(output.format);
+  const int blocks = ceilDivide(rows, output.layers);
+  const int ownTexels = pass.result().texelsPerRow();
+  Cost cost = costOf(workOf(pass), blocks * ownTexels, bytes, profile);
+  if (!pass.fillsRows()) {
     // The other fragments end at once, but a tiled GPU loads and stores their texels.
-    const int others = pass.surround->layout.positions() - pass.output.positions();
+    const int others = blocks * (output.texelsPerRow() - ownTexels);
     cost.microseconds += costOf({0, 0}, others, 2 * bytes, profile).microseconds - profile.drawTime;
   }
-  const int draws = pass.output.layers / tile;
+  const int draws = output.layers / pass.tile();
   cost.microseconds *= static_cast<float>(draws);
   return cost;
 }

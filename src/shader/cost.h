@@ -19,7 +19,8 @@ struct Cost {
 Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile& profile);
 /// Of a stage with nothing fused to it.
 Cost costOf(const Stage& stage, const Profile& profile);
-Cost costOf(const Pass& pass, const Profile& profile);
+/// Of that many rows of its output.
+Cost costOf(const Pass& pass, int rows, const Profile& profile);
 
 /// Of one fragment, with all that is fused to the stage.
 Work workOf(const Part& part);

@@ -120,12 +120,10 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
     if (term.kind == Term::Kind::Constant || term.kind == Term::Kind::Literal) continue;
     if (term.kind == Term::Kind::StageResult) {
       value = site.stageResult;
-    } else if (term.kind == Term::Kind::SiblingTexel) {
+    } else if (term.kind == Term::Kind::PartTexel) {
       value = text("result", term.source);
-    } else if (term.kind == Term::Kind::SiblingElement) {
+    } else if (term.kind == Term::Kind::PartElement) {
       value = text("result", term.source, ".xxxx");
-    } else if (term.kind == Term::Kind::Statistic) {
-      value = text("statistic", term.source, ".xxxx");
     } else if (term.kind == Term::Kind::Load) {
       std::tie(value, isSame) = writeLoad(out, term, text(site.name, "Load", index), site);
     } else if (const Chain chain = chainFrom(expression, index, uses);

@@ -69,39 +69,48 @@ Statements writePart(Writer& out, const Part& part, const Layout& output, float 
   return statements;
 }
 
-/// Writes the functions that stand for the textures of a part's folded loads.
-void writeFolded(Writer& out, const Part& part) {
+/// Writes the functions that stand for the textures of a part's inlined loads.
+void writeInlined(Writer& out, const Part& part) {
   forEachLoad(part, [&](const Term& term, const Operand*) {
     const Load& load = term.load;
-    if (!load.folded || out.knowsFolded(load)) return;
-    writeFolded(out, *load.folded);
-    const std::string name = out.addFolded(load);
+    if (!load.inlined || out.knowsInlined(load)) return;
+    writeInlined(out, *load.inlined);
+    const std::string name = out.addInlined(load);
     const char* type = texelType(term.dtype);
-    const auto [once, perRow, value] = writePart(out, *load.folded, load.layout, 0);
-    out.line(type, " folded(int row, int column) { const int i = 0; int firstRow = row; ", once,
+    const auto [once, perRow, value] = writePart(out, *load.inlined, load.layout, 0);
+    out.line(type, " inlined(int row, int column) { const int i = 0; int firstRow = row; ", once,
              perRow, "return ", value, "; }");
     out.endScope(text("Of", name));
     out.line("ivec3 ", name, "Row(int row) { return ivec3(0, row, 0); }");
-    out.line(type, " ", name, "Texel(ivec3 row, int column) { return foldedOf", name,
+    out.line(type, " ", name, "Texel(ivec3 row, int column) { return inlinedOf", name,
              "(row.y, row.x + column); }");
     out.endScope("");
   });
 }
 
-/// Writes a pass's statistics, and gives the calls that work them out.
-std::string writeStatistics(Writer& out, const Pass& pass) {
-  std::string calls;
-  for (int number = 0; const Part& part : pass.statistics) {
-    writeFolded(out, part);
-    const auto [once, perRow, value] = writePart(out, part, {pass.output.rows()}, 0);
-    const char* type = texelType(part.epilogue.back().dtype);
-    out.line(type, " statistic", number, " = ", type, "(0);");
-    out.line("void find(int row) { const int i = 0, column = 0; int firstRow = row; ", once, perRow,
-             "statistic", number, " = ", value, "; }");
-    out.endScope(text("Statistic", number));
-    append(calls, "findStatistic", number++, "(firstRow); ");
+/// Writes `finishPart`, which leaves the part's last texel in `result` for the later parts, and
+/// sets its render targets if it is written. Gives the call of it.
+std::string writeFinish(Writer& out, const Pass& pass, int number, float lengthWorth) {
+  const Part& part = pass.parts[number];
+  const bool isWritten = number >= pass.unwritten;
+  const Layout result = isWritten ? pass.result() : Layout{pass.output.rows()};
+  writeInlined(out, part);
+  const char* type = texelType(part.epilogue.back().dtype);
+  const auto [once, perRow, value] = writePart(out, part, result, isWritten ? lengthWorth : 0);
+  if (isWritten) {
+    out.line("layout(location = ", number - pass.unwritten, ") out ", type, " targets", number,
+             "[TILE];");
   }
-  return calls;
+  out.line(type, " result", number, " = ", type, "(0);");
+  out.define("FINISH_ROW", "int row = firstRow + i; ", perRow,
+             isWritten ? text("targets", number, "[i] = ") : "", "result", number, " = ",
+             encodingOf(result.format).rounding, "(", value, ")");
+  // Not by FOR_TILE, since ANGLE refuses a macro that comes to more than 10,000 tokens.
+  out.line("void finishPart(int firstRow, int column) { ", once,
+           unrolledLoop("i", part.tile(), "FINISH_ROW"), "}");
+  const std::string suffix = number > 0 ? text("OfPart", number) : "";
+  out.endScope(suffix);
+  return text("finishPart", suffix, isWritten ? "(firstRow, column); " : "(firstRow, 0); ");
 }
 
 }  // namespace
@@ -110,40 +119,25 @@ Shader generate(const Pass& pass, const Profile& profile) {
   const Layout& output = pass.output;
   Writer out;
   out.uniform({0, 0, toWord(NAN), toWord(INFINITY)});
-  const Layout& target = pass.surround ? pass.surround->layout : output;
-  const std::string lastPosition = out.uniform(target.positions() - 1);
+  const std::string lastPosition = out.uniform(output.positions() - 1);
   const auto timeOf = [&](float instructions, float length) {
-    const Cost cost = costOf({0, instructions, length}, output.positions(), 0, profile);
+    const Cost cost = costOf({0, instructions, length}, pass.result().positions(), 0, profile);
     return cost.microseconds + cost.linkShare();
   };
   constexpr float many = 10000;
   const float lengthWorth = (timeOf(0, many) - timeOf(0, 0)) / (timeOf(many, 0) - timeOf(0, 0));
 
-  std::string calls = writeStatistics(out, pass);
-  for (int number = 0; const Part& part : pass.parts) {
-    writeFolded(out, part);
-    // It sets the part's render targets, and leaves its last texel in `result` for its siblings.
-    const char* type = texelType(part.epilogue.back().dtype);
-    const auto [once, perRow, value] = writePart(out, part, output, lengthWorth);
-    out.line("layout(location = ", number, ") out ", type, " targets", number, "[TILE];");
-    out.line(type, " result", number, " = ", type, "(0);");
-    out.define("FINISH_ROW", "int row = firstRow + i; ", perRow, "targets", number, "[i] = result",
-               number, " = ", encodingOf(output.format).rounding, "(", value, ")");
-    // Not by FOR_TILE, since ANGLE refuses a macro that comes to more than 10,000 tokens.
-    out.line("void finishPart(int firstRow, int column) { ", once,
-             unrolledLoop("i", part.tile(), "FINISH_ROW"), "}");
-    const std::string suffix = number > 0 ? text("OfPart", number) : "";
-    out.endScope(suffix);
-    append(calls, "finishPart", suffix, "(firstRow, column); ");
-    ++number;
+  std::string calls;
+  for (int number = 0; number < std::ssize(pass.parts); ++number) {
+    calls += writeFinish(out, pass, number, lengthWorth);
   }
   out.define("finish(firstRow, column)", calls);
-  if (pass.surround) {
-    out.define("ownTexels", out.uniform({pass.surround->firstTexel, output.texelsPerRow()}));
+  if (!pass.fillsRows()) {
+    out.define("ownTexels", out.uniform({pass.firstTexel, pass.result().texelsPerRow()}));
   }
-  out.define("peelPosition", peelFor(target.positions()));
+  out.define("peelPosition", peelFor(output.positions()));
   out.define("lastPosition", lastPosition);
-  out.define("outputTexelsPerRow", out.uniform(target.texelsPerRow()));
+  out.define("outputTexelsPerRow", out.uniform(output.texelsPerRow()));
   out.define("outputLayers", out.uniform(output.layers));
   out.line(glslFile("frame"));
   return std::move(out).finish();

@@ -48,7 +48,7 @@ Stages build(const Concat& primitive, const Context& context) {
       .integers = {{"width", ceilDivide(width, unit)}},
       .work = {1, 30 + 10.0F * static_cast<float>(count), 20.0F * static_cast<float>(count)},
       .sharing = primitive.grows ? Sharing::WithItsLike : Sharing::None,
-      .isFoldable = !byElements && !primitive.grows};
+      .isInlinable = !byElements && !primitive.grows};
   for (int i = 0, end = 0; i < count; ++i) {
     const int partWidth = widthOf(context.inputs[i]);
     end += ceilDivide(partWidth, unit);

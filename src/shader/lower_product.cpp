@@ -66,7 +66,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .alignment = transposeA ? stepRows : alignment(tile, rows),
                     .matrixRows = transposeA ? depth : 0,
                     .reads = steps * static_cast<float>(tile),
-                    .isFolded = algorithm == Algorithm::Separable,
+                    .isInlined = algorithm == Algorithm::Separable,
                     .reach = keepsRows ? std::optional(Reach{}) : std::nullopt},
                    {.name = "b",
                     .origin = b,

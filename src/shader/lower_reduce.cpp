@@ -42,7 +42,7 @@ Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Va
                    {"identityBits", toWord(identityOf(op, value.dtype), value.dtype)}},
       .work = loopOf(partSteps, 1, 26),
       .sharing = alongRows && parts == 1 ? Sharing::ByRows : Sharing::None,
-      .isFoldable = true,
+      .isInlinable = true,
   };
 }
 

@@ -23,7 +23,7 @@ Stage samplingStage(const char* file, int channels, Interpolation interpolation,
                     channels}},
       .defines = {{"BILINEAR", text(isBilinear)}, {"ONE_CHANNEL", text(isMask)}},
       .work = isBilinear ? Work{4, 200, 200} : Work{1, 110, 110},
-      .isFoldable = !isMask,
+      .isInlinable = !isMask,
   };
 }
 

@@ -175,7 +175,7 @@ Stages build(const Depthwise& primitive, const Schedule& schedule, const Context
   const Work tap{1, static_cast<float>(4 * schedule.tile + 4)};
   Stage stage = windowStage({"depthwise"}, primitive.window, schedule, context.output, tap);
   stage.operands.push_back(weightsOperand(primitive.window.channels, 1));
-  stage.isFoldable = schedule.tile == 1;
+  stage.isInlinable = schedule.tile == 1;
   return {stage};
 }
 
@@ -192,7 +192,7 @@ Stages build(const Pool& primitive, const Schedule& schedule, const Context& con
   stage.integers.push_back(
       {"identityBits",
        toWord(identityOf(isMax ? Operator::Maximum : Operator::Add, dtype), dtype)});
-  stage.isFoldable = schedule.tile == 1;
+  stage.isInlinable = schedule.tile == 1;
   return {stage};
 }
 

@@ -15,13 +15,13 @@ namespace texel::shader {
 
 struct Part;
 
-/// A texture, read through a view. `slot` is the planner's name for the texture.
+/// One of a program's values, read through a view.
 struct Load {
-  int slot = 0;
+  int value = 0;
   Layout layout = {};
   View view = {};
   /// If set, there is no texture: this computes each of its texels as it is read.
-  std::shared_ptr<const Part> folded = {};
+  std::shared_ptr<const Part> inlined = {};
 };
 
 /// One value of an expression.
@@ -31,16 +31,15 @@ struct Term {
     Constant,
     Literal,
     Load,
-    SiblingTexel,    ///< What this fragment has just computed for an earlier part of the pass.
-    SiblingElement,  ///< The first lane of that, in all four.
-    Statistic,       ///< One of the pass's `statistics`, in all four lanes.
+    PartTexel,    ///< What this fragment has just computed for an earlier part of the pass.
+    PartElement,  ///< The first lane of that, in all four.
     Operation,
   };
 
   Kind kind;
   DType dtype;
   /// The planner's name for a constant, whose value is bound at each draw; a literal's bits; or a
-  /// sibling's or a statistic's number.
+  /// part's number.
   int source = 0;
   Load load = {};
   Operator op = {};
@@ -60,23 +59,32 @@ struct Part {
   [[nodiscard]] int tile() const { return stage ? stage->tile : 1; }
 };
 
-/// A wider matrix, some of whose columns are a pass's output.
-struct Surround {
-  Layout layout;
-  int firstTexel;  ///< In each row.
-};
-
 struct Pass {
   std::vector<Part> parts;  ///< If there are several, each has a tile of one row.
-  Layout output;            ///< Of every part.
-  std::optional<Surround> surround = {};
-  int keptRows = 0;  ///< The first rows of a growing output, which are usually in place already.
-  /// Each gives one number for a row, such as its mean. A fragment works them out for its own row,
-  /// before the parts, whose tiles then have one row.
-  std::vector<Part> statistics = {};
+  Layout output;            ///< Of the value that each part is written to.
+  /// This many parts come first and are not written. Each gives one number for the fragment's row,
+  /// such as its mean, for the later parts to use.
+  int unwritten = 0;
+  int firstTexel = 0;  ///< Where a part starts in each row of an output that is wider.
+
+  [[nodiscard]] std::span<const Part> written() const {
+    return std::span(parts).subspan(unwritten);
+  }
+  [[nodiscard]] int tile() const { return parts.back().tile(); }
+  [[nodiscard]] Sharing sharing() const {
+    const Stage* stage = written()[0].stage;
+    return stage ? stage->sharing : Sharing::ByRows;
+  }
+  [[nodiscard]] bool fillsRows() const { return parts.back().rowLength == output.rowLength; }
+  /// The matrix that a written part computes.
+  [[nodiscard]] Layout result() const {
+    const int rowLength = parts.back().rowLength;
+    return fillsRows() ? output
+                       : Layout{output.rows() * rowLength, rowLength, output.layers, output.format};
+  }
 };
 
-/// A place among a program's uniforms that is filled at each draw, from a slot or a constant.
+/// A place among a program's uniforms that is filled at each draw, from a texture or a constant.
 struct Binding {
   int source;
   int uniform;

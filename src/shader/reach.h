@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
+#include "core/layout.h"
 #include "graph/primitives/window.h"
 
 namespace texel::shader {
-
-/// The rows of a matrix from `first` up to `end`.
-struct Rows {
-  int first;
-  int end;
-};
 
 /// Which rows of an operand a stage needs for some rows of its result. Both are taken as images
 /// with a pixel in each row. By default a row needs only the row of its own number.

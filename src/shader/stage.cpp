@@ -9,7 +9,7 @@ std::string structureOf(const Stage& stage) {
   for (const char* file : stage.files) structure += file;
   for (const auto& [name, value] : stage.defines) append(structure, name, value);
   for (const Operand& operand : stage.operands) {
-    append(structure, operand.alignment, operand.isFolded);
+    append(structure, operand.alignment, operand.isInlined);
   }
   return structure;
 }

@@ -63,12 +63,12 @@ struct Operand {
   const char* name;
   Origin origin;
   Access access = Access::Elements;
-  int rowLength = 1;      ///< Of the matrix as which it is read; `Elements` has none.
-  int alignment = 1;      ///< The most that `xGroup` may be: 1, 2, 4 or 8.
-  int matrixRows = 0;     ///< For `StoredRows`, if it is read as matrices of that many rows.
-  float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
-  bool isFolded = false;  ///< The pass that computes it is to be folded into this one.
-  bool isFactor = false;  ///< Scaling it scales the stage's result.
+  int rowLength = 1;       ///< Of the matrix as which it is read; `Elements` has none.
+  int alignment = 1;       ///< The most that `xGroup` may be: 1, 2, 4 or 8.
+  int matrixRows = 0;      ///< For `StoredRows`, if it is read as matrices of that many rows.
+  float reads = 0;         ///< By one fragment; 0 if it may be as many as all its fetches.
+  bool isInlined = false;  ///< The pass that computes it is to be inlined into this one.
+  bool isFactor = false;   ///< Scaling it scales the stage's result.
   WeightForm form = WeightForm::AsItIs;
   std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.
   std::optional<Reach> reach = {};  ///< None if any row of the result may need any of its rows.
@@ -133,7 +133,7 @@ struct Stage {
   Sharing sharing = Sharing::None;
   /// It has a tile of one row, and its files have no globals but functions and arrays, so that a
   /// pass which reads its result can call it instead.
-  bool isFoldable = false;
+  bool isInlinable = false;
 
   /// How many more fetches than expected a fragment may make.
   [[nodiscard]] float excessFetches() const {

@@ -45,11 +45,11 @@ std::string Writer::constant(int source, DType dtype) {
 }
 
 std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) {
-  if (load.folded) {
-    return text("f", std::ranges::find(foldedSlots_, load.slot) - foldedSlots_.begin());
+  if (load.inlined) {
+    return text("f", std::ranges::find(inlinedValues_, load.value) - inlinedValues_.begin());
   }
   std::vector<Binding>& samplers = shader_.samplers;
-  const auto known = std::ranges::find(samplers, load.slot, &Binding::source);
+  const auto known = std::ranges::find(samplers, load.value, &Binding::source);
   std::string name = text("s", known - samplers.begin());
   if (known != samplers.end()) return name;
 
@@ -58,7 +58,7 @@ std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) 
   const bool isWrapped = layout.mapping == Mapping::Wrapped;
   // The mapping's own shift and mask are bound at each draw. The other pair changes nothing.
   const std::string lines = uniform({31, -1, 31, -1});
-  samplers.push_back({load.slot, static_cast<int>(shader_.uniforms.size()) - (isWrapped ? 2 : 4)});
+  samplers.push_back({load.value, static_cast<int>(shader_.uniforms.size()) - (isWrapped ? 2 : 4)});
   const int layerShift = std::countr_zero(static_cast<unsigned>(layout.layers));
   const std::string rows = uniform({layout.texelsPerRow(), layerShift, layout.layers - 1, 0});
   append(samplers_, "uniform highp ", encoding.samplerPrefix, "sampler2DArray ", name, ";\n");
@@ -81,13 +81,13 @@ std::string Writer::sampler(const Load& load, DType dtype, bool isForInnerLoop) 
   return name;
 }
 
-std::string Writer::addFolded(const Load& load) {
-  foldedSlots_.push_back(load.slot);
-  return text("f", foldedSlots_.size() - 1);
+std::string Writer::addInlined(const Load& load) {
+  inlinedValues_.push_back(load.value);
+  return text("f", inlinedValues_.size() - 1);
 }
 
-bool Writer::knowsFolded(const Load& load) const {
-  return std::ranges::count(foldedSlots_, load.slot) > 0;
+bool Writer::knowsInlined(const Load& load) const {
+  return std::ranges::count(inlinedValues_, load.value) > 0;
 }
 
 Shader Writer::finish() && {

@@ -41,9 +41,9 @@ class Writer {
   /// Declares a load's texture, once, and gives its name `s`, with which go `ivec3 sRow(int row)`
   /// and `sTexel(ivec3 row, int column)`. Only an inner loop is worth a program for each mapping.
   std::string sampler(const Load& load, DType dtype, bool isForInnerLoop = false);
-  /// Gives a name for a load that is folded; the caller defines the two functions.
-  std::string addFolded(const Load& load);
-  [[nodiscard]] bool knowsFolded(const Load& load) const;
+  /// Gives a name for a load that is inlined; the caller defines the two functions.
+  std::string addInlined(const Load& load);
+  [[nodiscard]] bool knowsInlined(const Load& load) const;
 
   [[nodiscard]] Shader finish() &&;
 
@@ -51,7 +51,7 @@ class Writer {
   std::string samplers_;
   std::string earlierScopes_;
   std::string code_;
-  std::vector<int> foldedSlots_;
+  std::vector<int> inlinedValues_;
   Shader shader_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "allocation_limit.h"
 #include "mutator.h"
-#include "plan/plan.h"
+#include "passes/pipeline.h"
 
 namespace texel::fuzz {
 namespace {
@@ -93,14 +93,14 @@ class Script {
         .limits = {.targets = bytes_->PickValueInArray({8, 4, 2, 1})},
         .profile =
             profiles()[bytes_->ConsumeIntegralInRange<std::size_t>(0, profiles().size() - 1)],
-        .fuses = !bytes_->ConsumeBool(),
+        .disabled = bytes_->ConsumeBool() ? plan::allFusion() : plan::Optimizations{},
         .usesHalf = bytes_->ConsumeBool()};
     const Subgraph subgraph(deferred_, &Node::isLeaf);
-    std::vector<bool> stored(subgraph.size());
-    for (int index = 0; index < subgraph.size(); ++index) {
-      stored[index] = !subgraph.isReady(index) && subgraph.isTarget(index);
+    if (!std::ranges::all_of(deferred_, [](const NodeRef& node) { return node->isLeaf(); })) {
+      const plan::Problem problem(subgraph, plan::needsOfTargets(subgraph), options);
+      for (const plan::Pass& pass : makeProgram(problem).passes)
+        generate(*pass.body, options.profile);
     }
-    if (std::ranges::count(stored, true) > 0) plan::makePlan(subgraph, stored, options);
     engine_.flush(deferred_);
   }
 

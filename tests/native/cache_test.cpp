@@ -5,8 +5,8 @@
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
-#include "plan/plan_cache.h"
 #include "recording_device.h"
+#include "runtime/plan_cache.h"
 #include "support.h"
 
 namespace texel::test {
@@ -95,11 +95,10 @@ TEST_CASE("a batch of a large array has the same plan wherever it starts") {
   DeviceLog log;
   RecordingDevice device(log);
   plan::PlanCache cache(device);
-  const Tensor data = sample({256, 32});
-  data.node->external = std::make_unique<Buffer>(std::exchange(data.node->host, {}));
+  const Tensor data = outside(sample({256, 32}));
   const auto planAt = [&](int axis, int start) {
     const Tensor x = apply(Operator::Abs, {slice(data, axis, start, 8)});
-    return cache.planFor(Subgraph({&x.node, 1}, &Node::isLeaf), {false, false, true}, {});
+    return cache.planFor(problemOf({x}));
   };
   CHECK(planAt(0, 0) == planAt(0, 13));
   CHECK(planAt(1, 0) == planAt(1, 13));
@@ -114,14 +113,14 @@ TEST_CASE("a graph that grows keeps its schedules until they cost too much") {
   const auto sumOf = [](int size) { return sum(iota({size}), {0}); };
   const auto planFor = [&](int size) {
     const Tensor x = sumOf(size);
-    return cache.planFor(Subgraph({&x.node, 1}, &Node::isLeaf), {false, true}, options);
+    return cache.planFor(problemOf({x}, options));
   };
   bool hasKeptOne = false;
   for (int size = 64; size < 1 << 20; size += size / 8) {
-    const plan::Plan fresh = planOf(sumOf(size), options);
+    const Plan fresh = planOf(sumOf(size), options);
     const auto plan = planFor(size);
-    hasKeptOne = hasKeptOne || plan->steps.size() < fresh.steps.size();
-    CHECK(plan->microseconds() < 3 * fresh.microseconds());
+    hasKeptOne = hasKeptOne || plan->dispatches.size() < fresh.program.passes.size();
+    CHECK(plan->microseconds < 3 * fresh.microseconds());
   }
   CHECK(hasKeptOne);
 }
@@ -132,16 +131,13 @@ TEST_CASE("passes that are alike share a shader, each with its own textures and 
   plan::ShaderCache shaders(device);
   Tensor y = sample({8, 8});
   for (int layer = 0; layer < 4; ++layer) y = matmul(y, sample({8, 8})) * scalar(layer + 2);
-  const Subgraph subgraph({&y.node, 1}, &Node::isLeaf);
-  std::vector<bool> stored(subgraph.size());
-  stored.back() = true;
-  const plan::Plan plain = plan::makePlan(subgraph, stored, {});
-  const plan::Plan shared = plan::makePlan(subgraph, stored, {}, &shaders);
-  REQUIRE(shared.steps.size() == 4);
+  const Plan plain = planOf(y);
+  const plan::Executable shared(plain.program, shaders);
+  REQUIRE(shared.dispatches.size() == 4);
   for (std::size_t i = 0; i < 4; ++i) {
-    const shader::Shader& expected = plain.steps[i].shader;
-    const shader::Shader& actual = shared.steps[i].shader;
-    CHECK(shared.steps[i].program == device.program(expected.source));
+    const shader::Shader expected = plain.shaderOf(i);
+    const shader::Shader& actual = shared.dispatches[i].shader;
+    CHECK(shared.dispatches[i].program == device.program(expected.source));
     CHECK(actual.uniforms == expected.uniforms);
     CHECK(actual.samplers == expected.samplers);
     CHECK(actual.constants == expected.constants);
@@ -154,10 +150,10 @@ TEST_CASE("the plan cache drops the plans that go unused, and keeps one that is 
   plan::PlanCache cache(device);
   const auto planFor = [&](int size) {
     const Tensor x = apply(Operator::Abs, {iota({size})});
-    return cache.planFor(Subgraph({&x.node, 1}, &Node::isLeaf), {false, true}, {});
+    return cache.planFor(problemOf({x}));
   };
   const auto used = planFor(2);
-  const std::weak_ptr<const plan::Plan> unused = planFor(3);
+  const std::weak_ptr<const plan::Executable> unused = planFor(3);
   for (int size = 4; !unused.expired(); ++size) {
     REQUIRE(size < 20000);
     planFor(size);

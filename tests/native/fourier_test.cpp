@@ -34,10 +34,10 @@ TEST_CASE("Fourier transforms take few passes, and all lengths share their progr
   std::set<std::string> sources;
   for (const auto [length, passes] : {std::pair{400, 6}, {4096, 6}, {61, 3}, {1009, 11}}) {
     const Tensor x = complex(sample({3, length}), sample({3, length}));
-    const plan::Plan plan = planOf(realPart(fourierTransform(x)));
+    const Plan plan = planOf(realPart(fourierTransform(x)));
     // The last pass only copies the real part out.
-    CHECK(std::ssize(plan.steps) - 1 == passes);
-    for (int step = 0; step < passes; ++step) sources.insert(plan.steps.at(step).shader.source);
+    CHECK(std::ssize(plan.program.passes) - 1 == passes);
+    for (int pass = 0; pass < passes; ++pass) sources.insert(plan.shaderOf(pass).source);
   }
   CHECK(sources.size() == 6);
 }

@@ -8,40 +8,22 @@
 #include "graph/movement.h"
 #include "graph/reduction.h"
 #include "host/evaluate.h"
-#include "host/fusion.h"
+#include "passes/partition.h"
 #include "support.h"
 
 namespace texel::test {
 namespace {
 
-Subgraph subgraphOf(const Tensor& tensor) { return {{&tensor.node, 1}, &Node::isLeaf}; }
-
-std::size_t countGroups(const Tensor& tensor) {
-  const Subgraph subgraph = subgraphOf(tensor);
-  return host::groupsOf(subgraph, std::vector<bool>(subgraph.size())).size();
+std::ptrdiff_t countGroups(const Tensor& tensor) {
+  return std::ranges::count(findRoots(problemOf({tensor})), true);
 }
 
 std::vector<double> computed(const Tensor& tensor, bool storesAll, host::Heap heap) {
-  const Subgraph subgraph = subgraphOf(tensor);
-  host::evaluate(subgraph, std::vector<bool>(subgraph.size(), storesAll), heap);
+  const Subgraph subgraph({&tensor.node, 1}, &Node::isLeaf);
+  std::vector<plan::Need> needs = plan::needsOfTargets(subgraph);
+  if (storesAll) std::ranges::fill(needs, plan::Need::Stored);
+  host::evaluate(subgraph, needs, heap);
   return valuesOf(tensor);
-}
-
-/// Stands for a JavaScript array, and counts the words that are read from it.
-struct Outside final : Source {
-  Outside(Buffer words, int& count) : words(std::move(words)), count(&count) {}
-  void read(int first, std::span<Word> out) const override {
-    *count += static_cast<int>(out.size());
-    words.read(first, out);
-  }
-  Buffer words;
-  int* count;
-};
-
-Tensor sampleOutside(const Shape& shape, int& wordsRead) {
-  Tensor tensor = sample(shape);
-  tensor.node->external = std::make_unique<Outside>(std::move(tensor.node->host), wordsRead);
-  return tensor;
 }
 
 /// Elementwise work over products, views and constants of many periods. Some steps keep a handle.
@@ -103,21 +85,21 @@ TEST_CASE("fusion on the host changes no value, not even of a step that is read 
 TEST_CASE("the host packs a weight once where it may keep it, and else leaves nothing behind") {
   for (const host::Heap heap : {host::Heap::Keeps, host::Heap::Lends}) {
     int wordsRead = 0;
-    const Tensor weights = sampleOutside({300, 70}, wordsRead);
+    const Tensor weights = outside(sample({300, 70}), &wordsRead);
     const auto expected = valuesOf(matmul(sample({5, 300}), sample({300, 70})));
     for (int frame = 0; frame < 2; ++frame) {
       CHECK(computed(matmul(sample({5, 300}), weights), false, heap) == expected);
     }
     const bool keeps = heap == host::Heap::Keeps;
     CHECK(wordsRead == weights.size() * (keeps ? 1 : 2));
-    CHECK((weights.node->hostCache != nullptr) == keeps);
-    CHECK(!weights.node->host);
+    CHECK((weights.node->derivatives().packed != nullptr) == keeps);
+    CHECK(!weights.node->host()->onHeap());
   }
 }
 
 TEST_CASE("in the device's place, the host reads only the rows of a table that it needs") {
   int wordsRead = 0;
-  const Tensor table = sampleOutside({1000, 30}, wordsRead);
+  const Tensor table = outside(sample({1000, 30}), &wordsRead);
   const auto rowsOf = [](const Tensor& x) {
     return reverse(slice(x, 0, 500, 2), 1) + gather(x, integers({999, 3}, {2}), 0, 0);
   };

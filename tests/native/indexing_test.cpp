@@ -14,11 +14,13 @@ namespace {
 
 using Values = std::vector<double>;
 
-std::size_t passes(const Tensor& tensor) { return planOf(tensor).steps.size(); }
+std::size_t passes(const Tensor& tensor) { return planOf(tensor).program.passes.size(); }
 
 std::size_t programs(const Tensor& tensor) {
   std::set<std::string> sources;
-  for (const plan::Step& step : planOf(tensor).steps) sources.insert(step.shader.source);
+  const Plan plan = planOf(tensor);
+  for (std::size_t i = 0; i < plan.program.passes.size(); ++i)
+    sources.insert(plan.shaderOf(i).source);
   return sources.size();
 }
 

@@ -13,11 +13,11 @@ namespace texel::test {
 namespace {
 
 std::size_t passes(const Tensor& tensor, const plan::Options& options = optionsFor("software")) {
-  return planOf(tensor, options).steps.size();
+  return planOf(tensor, options).program.passes.size();
 }
 
 std::string firstSource(const Tensor& tensor) {
-  return planOf(tensor, optionsFor("software")).steps.at(0).shader.source;
+  return planOf(tensor, optionsFor("software")).shaderOf(0).source;
 }
 
 Tensor convolveSame(const Tensor& images, int outputChannels) {
@@ -41,7 +41,7 @@ TEST_CASE("convolution, bias, residual and activation are one pass") {
   const Tensor x = sample({1, 8, 8, 4});
   const Tensor y = relu(convolveSame(x, 4) + sample({4}) + x);
   CHECK(passes(y) == 1);
-  CHECK(passes(y, {.limits = optionsFor("software").limits, .fuses = false}) == 5);
+  CHECK(passes(y, {.limits = optionsFor("software").limits, .disabled = plan::allFusion()}) == 5);
 }
 
 TEST_CASE("zero padding folds into a convolution") {
@@ -91,9 +91,10 @@ TEST_CASE("a reduction does not join one whose other rows it reads") {
 TEST_CASE("no pass needs more than 16 samplers") {
   Tensor total = matmul(sample({4, 4}), sample({4, 4}));
   for (int i = 0; i < 100; ++i) total = total + sample({4, 4});
-  const plan::Plan plan = planOf(total);
-  CHECK(plan.steps.size() < 20);
-  for (const plan::Step& step : plan.steps) CHECK(step.shader.samplers.size() <= 16);
+  const Plan plan = planOf(total);
+  CHECK(plan.program.passes.size() < 20);
+  for (std::size_t i = 0; i < plan.program.passes.size(); ++i)
+    CHECK(plan.shaderOf(i).samplers.size() <= 16);
 }
 
 TEST_CASE("sizes and scalars are no part of a program") {
@@ -137,7 +138,8 @@ TEST_CASE("no size of a product costs much more than the next") {
         return full({batch, height, width}, 1, DType::Float32) + iota({width});
       };
       const Tensor y = matmul(matrices(rows, depth), matrices(depth, columns));
-      return planOf(y, optionsFor(profile.name)).steps.at(2).cost.microseconds;
+      const Plan plan = planOf(y, optionsFor(profile.name));
+      return plan.program.costOf(plan.program.passes.at(2)).microseconds;
     };
     for (const int batch : {1, 12}) {
       const float even = timeOf(batch, 256, 256, 256);
@@ -154,7 +156,7 @@ TEST_CASE("no size of a product costs much more than the next") {
 TEST_CASE("a batch counts towards filling the device") {
   const auto tileOf = [](int batch, int rows) {
     const Tensor y = matmul(sample({batch, rows, 64}), sample({batch, 64, 64}));
-    return planOf(y, optionsFor("apple")).steps.at(0).tile;
+    return planOf(y, optionsFor("apple")).program.passes.at(0).body->tile();
   };
   CHECK(tileOf(1, 13) == 1);
   CHECK(tileOf(512, 13) >= 4);
@@ -162,9 +164,8 @@ TEST_CASE("a batch counts towards filling the device") {
 }
 
 TEST_CASE("a matrix by a vector fills the device") {
-  const plan::Plan plan =
-      planOf(matmul(sample({1, 2048}), sample({2048, 128})), optionsFor("desktop"));
-  CHECK(plan.slots[plan.steps.at(0).outputs[0]].layout.positions() >= 512);
+  const Plan plan = planOf(matmul(sample({1, 2048}), sample({2048, 128})), optionsFor("desktop"));
+  CHECK(plan.program.passes.at(0).body->output.positions() >= 512);
 }
 
 TEST_CASE("a result past the device's largest texture is refused with its size") {
@@ -178,7 +179,9 @@ TEST_CASE("a result past the device's largest texture is refused with its size")
 TEST_CASE("a tile never has more rows than the device has targets") {
   for (const int targets : {1, 2, 4, 8}) {
     const plan::Options options{{.targets = targets}, profileNamed("software")};
-    CHECK(planOf(matmul(sample({512, 64}), sample({64, 64})), options).steps.at(0).tile == targets);
+    CHECK(planOf(matmul(sample({512, 64}), sample({64, 64})), options)
+              .program.passes.at(0)
+              .body->tile() == targets);
   }
 }
 

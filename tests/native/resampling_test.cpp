@@ -51,7 +51,7 @@ TEST_CASE("the gradient of resizing is its transpose, for all small sizes") {
 TEST_CASE("a frame is mirrored, cast, shrunk and normalised in one pass") {
   const Tensor frame = reverse(sample({1, 48, 64, 3}, DType::Int32), 2);
   const Tensor small = resize(frame, {20, 20}, Interpolation::Bilinear, Alignment::Origin);
-  CHECK(planOf(small / scalar(127.5) - scalar(1)).steps.size() == 1);
+  CHECK(planOf(small / scalar(127.5) - scalar(1)).program.passes.size() == 1);
 }
 
 TEST_CASE("wild boxes and matrices read nothing out of bounds") {

@@ -5,6 +5,8 @@
 #include "engine/explain.h"
 #include "graph/elementwise.h"
 #include "graph/matmul.h"
+#include "recording_device.h"
+#include "runtime/plan_cache.h"
 #include "shader/glsl.h"
 #include "support.h"
 
@@ -29,15 +31,17 @@ TEST_CASE(
 }
 
 TEST_CASE("a bias is fetched once for a whole tile") {
-  const plan::Plan plan = planOf(matmul(sample({16, 8}), sample({8, 8})) + sample({8}));
-  CHECK_THAT(plan.steps.at(0).shader.source, ContainsSubstring("epilogueLoad1(0, column)"));
+  const Plan plan = planOf(matmul(sample({16, 8}), sample({8, 8})) + sample({8}));
+  CHECK_THAT(plan.shaderOf(0).source, ContainsSubstring("epilogueLoad1(0, column)"));
 }
 
-TEST_CASE("a step is described as JSON") {
+TEST_CASE("a pass is described as JSON") {
+  DeviceLog log;
+  RecordingDevice device(log);
   const Tensor y = matmul(sample({16, 8}), sample({8, 4})) * scalar(2);
-  const plan::Plan plan = planOf(y);
+  const auto plan = plan::PlanCache(device).planFor(problemOf({y}));
   const auto json = nlohmann::json::parse(
-      describeStep(plan, plan.steps.at(0), Subgraph({&y.node, 1}, &Node::isLeaf)));
+      describe(*plan, plan->dispatches.at(0), Subgraph({&y.node, 1}, &Node::isLeaf)));
   CHECK(json["primitives"] == nlohmann::json{"MatMul", "Multiply"});
   CHECK(json["output"]["shape"] == nlohmann::json{16, 4});
   CHECK(json["inputs"][0]["bytes"] == 16 * 8 * 4);

@@ -13,7 +13,7 @@ namespace texel::test {
 namespace {
 
 std::size_t passes(const Tensor& tensor) {
-  return planOf(tensor, optionsFor("software")).steps.size();
+  return planOf(tensor, optionsFor("software")).program.passes.size();
 }
 
 double dot(const Tensor& a, const Tensor& b) {
@@ -87,7 +87,7 @@ TEST_CASE("a window's reach is the lines under its taps, within each image") {
   // Images of 8 lines by 5 pixels, and 3 taps in strides of 2 from one line above.
   const shader::Reach reach{{8, 4, 3, 2, 1, 1}, 5, 3};
   const auto linesFor = [&](int first, int end) {
-    const shader::Rows rows = reach.from({first * 3, end * 3});
+    const Rows rows = reach.from({first * 3, end * 3});
     return std::pair{rows.first / 5, rows.end / 5};
   };
   CHECK(linesFor(0, 1) == std::pair{0, 2});

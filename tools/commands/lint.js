@@ -13,6 +13,7 @@ function tidyFlags() {
   const flags = [
     '-std=c++20',
     '-Isrc',
+    '-Itests/native',
     ...outputOf('em++', ['-fwasm-exceptions', '--cflags'], {env}).trim().split(/\s+/),
     ...includeFolders.map((folder) => `-idirafter${folder}`),
   ];

@@ -10,6 +10,8 @@ import {DEVICES} from './devices.js';
 const DEFAULT_FLAGS = {
   TEXEL_PROFILE: 'desktop',
   TEXEL_HOST_START: false,
+  TEXEL_VERIFY: true,
+  TEXEL_BACKUP_MS: 0,
   TEXEL_MAX_CONTEXT_LOSSES: Infinity,
 };
 
@@ -25,7 +27,17 @@ export async function useBackend(name, flags = {}) {
   const all = {...DEFAULT_FLAGS, ...baseFlags, ...flags};
   for (const [flag, value] of Object.entries(all)) tf.env().set(flag, value);
   if (!(await tf.setBackend(name))) throw new Error(`${name} did not start`);
+  setThresholds({});
 }
+
+/** Changes sizes of src/ir/options.h until the next call; the others get their defaults. */
+export function setThresholds(thresholds) {
+  const failure = tf.backend().context?.gpu.setThresholds(thresholds);
+  if (failure) throw new Error(failure.message);
+}
+
+/** How often each of the GPU backend's optimizations and mechanisms has come into play so far. */
+export const tally = () => tf.backend().context.gpu.tally();
 
 /** Specs on one backend. Each runs in a scope of its own, so its tensors need no disposing. */
 export function describeOn(title, backend, flags, define) {

@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {explain} from '../../../dist/index.js';
-import {describeOn, describeOnGpu} from '../harness/backends.js';
+import {describeOn, describeOnGpu, setThresholds} from '../harness/backends.js';
 import {DEVICES} from '../harness/devices.js';
 import {countsOf} from '../harness/meter.js';
 import {expectValues, random} from '../harness/values.js';
@@ -25,6 +25,8 @@ const BOTTLENECKS = {
 
 for (const [device, flags] of Object.entries(DEVICES)) {
   describeOn(`strips as ${device}`, 'texel', flags, () => {
+    // A desktop would rather store these few mebibytes than start another draw.
+    beforeEach(() => setThresholds({memoryWeight: 8}));
     for (const [name, [shape, after]] of Object.entries(BOTTLENECKS)) {
       it(`give the values of the whole, before ${name}`, async () => {
         const x = random(shape);
@@ -48,20 +50,11 @@ describeOnGpu('a temporary that lives until its tidy ends', () => {
     return outputs;
   }
 
-  it('is let go once a run has shown that nothing reads it, and can still be read', async () => {
+  it('is read later with no further draw, if a pass has had to store it', async () => {
     const [x, weights] = [random([1024, 64]), random([64, 64], {low: -0.2, high: 0.2})];
-    const bytesHeld = () =>
-      tf.tidy(() => {
-        layers(x, weights);
-        return tf.memory().numBytesInGPU;
-      });
-    const [first, second] = [bytesHeld(), bytesHeld()];
-    expect(first - second).toBe(11 * x.size * 4);
-
-    const middle = () => tf.tidy(() => layers(x, weights)[6].dataSync());
-    const found = {};
-    expect((await countsOf(() => (found.again = middle()))).draws).toBeGreaterThan(12);
-    expect((await countsOf(() => (found.kept = middle()))).draws).toBe(12);
-    expectValues(found.again, found.kept);
+    for (let frame = 0; frame < 3; frame++) {
+      const {draws} = await countsOf(() => tf.tidy(() => void layers(x, weights)[6].dataSync()));
+      expect(draws).toBe(12);
+    }
   });
 });

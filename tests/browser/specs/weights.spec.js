@@ -16,6 +16,7 @@ const halves = (shape) => {
     () => Math.round(next() * 4094 - 2047) * 2 ** -Math.ceil(11 + next() * 13),
   );
 };
+const EXACT = {relative: 0, absolute: 0};
 const KINDS = {
   float16: [halves, 2],
   '8-bit': [onGrid(255, -101 * 0.0037, 0.0037), 1],
@@ -42,13 +43,14 @@ describeOnGpu('weights', () => {
         );
         expect(Math.min(...textures.map((texture) => texture.bytes)))
           .withContext(use)
-          .toBe(bytes * weights.size);
+          // A grid is right to a few roundings, which will not do for picking elements.
+          .toBe((use === 'embedding' && kind !== 'float16' ? 4 : bytes) * weights.size);
         expectValues(await tf.add(weights, 0).data(), make(shape).dataSync());
         expectValues(await weights.data(), make(shape).dataSync());
-        await expectAsOnCpu(() => apply(make(shape)), {
-          relative: 1e-6,
-          absolute: use === 'embedding' ? 0 : 2e-6,
-        });
+        await expectAsOnCpu(
+          () => apply(make(shape)),
+          use === 'embedding' ? EXACT : {relative: 1e-6, absolute: 2e-6},
+        );
       }
     });
   }
@@ -58,7 +60,47 @@ describeOnGpu('weights', () => {
     for (const last of [0.001, NaN, Infinity, 3.7]) {
       values[values.length - 1] = last;
       const picked = await tf.gather(tf.tensor2d(values.slice(), [2048, 8]), [2047]).data();
-      expectValues(picked, values.slice(-8), {relative: 3e-7});
+      expectValues(picked, values.slice(-8));
+    }
+  });
+
+  for (const fill of [0, 0.1, -1e9, NaN]) {
+    it(`that are padded with ${fill} keep that value, in a table and in a product`, async () => {
+      for (const [kind, [make]] of Object.entries(KINDS)) {
+        const padded = () =>
+          tf.pad(
+            make([640, 32]),
+            [
+              [1, 0],
+              [0, 0],
+            ],
+            fill,
+          );
+        const picked = await tf.gather(padded(), tf.zeros([1024], 'int32')).data();
+        const product = await tf.matMul(tf.oneHot([0], 641).toFloat(), padded()).data();
+        expectValues([picked[0], product[0]], Float32Array.of(fill, fill), {context: kind});
+      }
+    });
+  }
+
+  it('give gather their very bits, also beside a product that rounds them', async () => {
+    tf.env().set('TEXEL_HALF', true);
+    for (const make of [random, (shape) => tensorOf(shape, (i) => ((i * 37) % 256) / 255)]) {
+      const table = make([5000, 8]);
+      const product = tf.matMul(random([2, 5000]), table);
+      const rows = tf.gather(table, tf.range(0, 5000, 1, 'int32'));
+      await product.data();
+      expectValues(await rows.data(), make([5000, 8]).dataSync());
+    }
+  });
+
+  it('never give up their host copy for one that is rounded', async () => {
+    tf.env().set('TEXEL_HALF', true);
+    tf.env().set('TEXEL_KEEP_HOST_COPIES', false);
+    for (const [kind, [make]] of Object.entries(KINDS)) {
+      const weights = make([128, 128]);
+      await tf.matMul(random([8, 128]), weights).data();
+      expectValues(await weights.data(), make([128, 128]).dataSync(), {context: kind});
     }
   });
 

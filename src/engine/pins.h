@@ -1,0 +1,26 @@
+// A recipe keeps its inputs alive after their handles have gone: it pins them. A crop that is kept
+// and never read would pin its whole camera frame. So now and then the engine looks at what is
+// pinned, and where that has lasted, and is out of all proportion, has the kept tensors computed.
+#pragma once
+
+#include <vector>
+
+#include "engine/handles.h"
+
+namespace texel {
+
+class PinWatch {
+ public:
+  /// Told of a node whose handle has gone. The caller's is the one reference that does not count.
+  void noteRelease(const Node& node);
+
+  /// The nodes to compute now; as a rule none. It looks only when as many bytes as the handles
+  /// hold, and `leastBytes`, may have been pinned since the last look. `bytesComputed` counts up.
+  std::vector<NodeRef> due(const Handles& handles, std::int64_t bytesComputed, int leastBytes);
+
+ private:
+  std::int64_t bytesReleased_ = 0;
+  std::int64_t bytesAtLastLook_ = 0;
+};
+
+}  // namespace texel

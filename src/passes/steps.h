@@ -1,0 +1,50 @@
+// The planner's steps, in the order of pipeline.cpp. Each takes a program to a program. An optional
+// one tells whether it has changed anything.
+#pragma once
+
+#include "ir/program.h"
+
+namespace texel::plan {
+
+/// Gives each anchor its tuned schedule, or else the one most like its precedent's, or else the one
+/// that costs the least.
+void chooseSchedules(Program& program);
+
+/// The format that holds any value of each operation.
+void chooseFormats(Program& program);
+/// Under `Options::usesHalf`, halves are for the large values that pass from an activation to the
+/// next product. All else keeps its bits: inputs, results, statistics, the sums that residual
+/// connections carry, and what goes into or comes out of a function such as `exp`.
+bool roundActivations(Program& program);
+
+/// Lets an anchor's weights take over the factors of the batch norm after it. Compact weights stay
+/// as they are: that saves more than the one fetch which this does.
+bool scaleWeights(Program& program);
+
+/// Makes the values and passes: chooses layouts, and adds a copy where an operand is not stored the
+/// way that its stage reads it.
+void lower(Program& program);
+
+/// A tile's program is slow to compile. With a clip that changes nothing, a layer without an
+/// activation shares that of a rectified one.
+bool addClips(Program& program);
+
+/// Spares a concat its pass, where the passes of its inputs can write side by side into its texture
+/// at less cost.
+bool concatInPlace(Program& program);
+/// Gives a tensor that is appended to again and again a texture with room for more rows.
+void leaveRoomToGrow(Program& program);
+/// Where the room is there, has only the new rows drawn.
+bool growInPlace(Program& program);
+
+/// Small passes cost a GPU more to start than to run. Those that work on the same elements, such as
+/// the three updates of Adam, a softmax's maximum and sum, or a token's query, key and value,
+/// become the parts of one pass.
+bool fuseHorizontally(Program& program);
+
+/// A pass whose result only one other reads is computed by that one, where this costs less. That
+/// saves a draw and a texture, and repeats work if a texel is read twice. A row's statistics, such
+/// as its mean and variance, are computed once in each fragment instead.
+void inlinePasses(Program& program);
+
+}  // namespace texel::plan

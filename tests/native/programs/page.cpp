@@ -1,0 +1,342 @@
+#include "programs/page.h"
+
+#include "graph/elementwise.h"
+#include "graph/growth.h"
+#include "graph/matmul.h"
+#include "graph/movement.h"
+#include "graph/reduction.h"
+
+namespace texel::test {
+namespace {
+
+using Inputs = const std::vector<Tensor>&;
+
+constexpr int width = 16;
+
+}  // namespace
+
+void Page::step(unsigned seed) {
+  world.random.seed(seed);
+  const auto withKept = [&](void (Page::*action)(const Twin&)) {
+    return [this, action] {
+      if (!kept_.empty()) (this->*action)(kept_[world.below(kept_.size())]);
+    };
+  };
+  const auto layers = [&] {
+    tidy([&](Layers& made) { return someLayers(made, anyTensor(made), true); });
+  };
+  const auto flush = [&] {
+    world.note("flush()");
+    world.engine.flush();
+  };
+  const auto switchSides = [&] {
+    const bool startsOnHost = world.below(2) == 0;
+    world.note("TEXEL_HOST_START = ", startsOnHost);
+    world.scheduler->setStartsOnHost(startsOnHost);
+  };
+  const auto refuse = [&] {
+    world.log.drawsUntilRefusal = world.below(6);
+    world.note("refuse the draw after ", world.log.drawsUntilRefusal);
+  };
+  const std::pair<int, std::function<void()>> actions[] = {{12, layers},
+                                                           {5, [&] { disposeOne(); }},
+                                                           {4, withKept(&Page::read)},
+                                                           {3, withKept(&Page::startReading)},
+                                                           {2, [&] { settleRead(); }},
+                                                           {2, flush},
+                                                           {2, [&] { exportOne(); }},
+                                                           {3, [&] { grow(); }},
+                                                           {3, [&] { train(); }},
+                                                           {1, [&] { warmUp(); }},
+                                                           {1, [&] { capture(); }},
+                                                           {1, [&] { time(); }},
+                                                           {4, [&] { build(); }},
+                                                           {3, [&] { backUp(); }},
+                                                           {1, [&] { loseContext(); }},
+                                                           {1, switchSides},
+                                                           {1, refuse}};
+  int total = 0;
+  for (const auto& [weight, action] : actions) total += weight;
+  int chosen = world.below(total);
+  for (const auto& [weight, action] : actions) {
+    if ((chosen -= weight) < 0) return void(world.attempt(action));
+  }
+}
+
+Twin Page::anyTensor(Layers& layers) {
+  std::vector<Twin> all = kept_;
+  all.insert(all.end(), caches_.begin(), caches_.end());
+  for (const Variable& variable : variables_) all.push_back(variable.value);
+  return all.empty() || world.below(3) == 0 ? layers.input() : all[world.below(all.size())];
+}
+
+void Page::tidy(const std::function<Twin(Layers&)>& work) {
+  Layers layers(world, kept_);
+  int result = -1;
+  world.attempt([&] { result = work(layers).name; });
+  for (const Twin& twin : layers.made) {
+    twin.name == result ? kept_.push_back(twin) : world.dispose(twin);
+  }
+}
+
+Twin Page::someLayers(Layers& layers, Twin x, bool meddles) {
+  // As tfjs's executors do, and hand-written models do not.
+  const bool disposesEarly = world.below(2) == 0;
+  for (int count = 1 + world.below(4); count > 0; --count) {
+    const std::size_t first = layers.made.size();
+    x = layers.any(x);
+    if (meddles && world.below(4) == 0) meddle(layers.made[world.below(layers.made.size())]);
+    if (!disposesEarly) continue;
+    for (std::size_t i = first; i + 1 < layers.made.size(); ++i) world.dispose(layers.made[i]);
+    layers.made.erase(layers.made.begin() + static_cast<std::ptrdiff_t>(first),
+                      layers.made.end() - 1);
+  }
+  return x;
+}
+
+void Page::meddle(const Twin& temporary) {
+  switch (world.below(4)) {
+    case 0:
+      return read(temporary);
+    case 1:
+      return startReading(temporary);
+    case 2:
+      world.note("flush(t", temporary.name, ")");
+      return world.engine.start(std::array{world.tensorOf(temporary)});
+    default:
+      world.note("a host kernel reads t", temporary.name);
+      return world.expectEqual(world.engine.toHost(world.tensorOf(temporary)),
+                               world.plainOf(temporary), "it");
+  }
+}
+
+void Page::disposeOne() {
+  if (kept_.empty()) return;
+  std::swap(kept_[world.below(kept_.size())], kept_.back());
+  world.dispose(kept_.back());
+  kept_.pop_back();
+}
+
+void Page::read(const Twin& twin) {
+  world.note("t", twin.name, ".dataSync()");
+  world.attempt(
+      [&] {
+        const NodeRef node = world.engine.startReading(world.tensorOf(twin));
+        const Elements elements =
+            world.scheduler->download(node, Timing::Blocking)->take(node->size);
+        world.expectEqual(*elements, world.plainOf(twin), text("t", twin.name));
+      },
+      twin.mustSurvive);
+}
+
+void Page::startReading(const Twin& twin) {
+  world.note("t", twin.name, ".data()");
+  PendingRead read{world.engine.startReading(world.tensorOf(twin)), nullptr, world.plainOf(twin),
+                   text("t", twin.name)};
+  if (read.node->isLeaf() || !world.scheduler->hasWaiting()) {
+    read.download = world.scheduler->download(std::exchange(read.node, {}), Timing::Deferred);
+  }
+  reads_.push_back(std::move(read));
+}
+
+void Page::settleRead() {
+  if (reads_.empty()) return;
+  PendingRead read = std::move(reads_.front());
+  reads_.pop_front();
+  world.note("await ", read.name);
+  if (!read.download) read.download = world.scheduler->download(read.node, Timing::Deferred);
+  world.expectEqual(*read.download->take(read.expected.size()), read.expected, read.name);
+}
+
+void Page::exportOne() {
+  if (kept_.empty()) return;
+  const Twin& twin = kept_[world.below(kept_.size())];
+  world.note("t", twin.name, ".dataToGPU()");
+  const Tensor tensor = world.tensorOf(twin);
+  if (world.below(2) == 0 && world.engine.prefersHost(tensor)) return;
+  const StorageRef texture =
+      world.scheduler->device().allocate({roundUp(tensor.size(), 4), 4}, Fit::Close);
+  world.engine.exportTo(tensor, texture);
+  const Elements drawn = elementsIn(*texture);
+  drawn ? world.expectEqual(*drawn, world.plainOf(twin), "the texture")
+        : world.expect(false, "nothing was exported");
+}
+
+/// Appends to two caches, as a decoder does, and may keep an old version to branch from.
+void Page::grow() {
+  while (caches_.size() < 2)
+    caches_.push_back(world.write({2, width}, [](int i) { return static_cast<float>(i % 3); }));
+  for (int tokens = 1 + world.below(4); tokens > 0; --tokens) {
+    tidy([&](Layers& layers) {
+      const Twin token = layers.bounded(layers.small({1, width}));
+      for (Twin& cache : caches_) {
+        const bool repeats = world.below(8) == 0;
+        const Twin added =
+            repeats ? layers.call("Slice", {cache}, [](Inputs in) { return slice(in[0], 0, 1, 1); })
+                    : token;
+        const Twin longer =
+            world.call(Concat::name, {cache, added}, [](Inputs in) { return concatOrGrow(in, 0); });
+        world.below(5) == 0 ? kept_.push_back(cache) : world.dispose(cache);
+        cache = longer;
+      }
+      const Twin scores = layers.call("Attend", {token, caches_[0], caches_[1]}, [](Inputs in) {
+        return sum(matmul(in[0], transpose(in[1], {1, 0})), {1}) + sum(in[2], {0});
+      });
+      if (world.below(4) > 0) read(scores);
+      return token;
+    });
+  }
+  // As a beam search does.
+  const auto old =
+      std::ranges::find_if(kept_, [](const Twin& twin) { return twin.shape[1] == width; });
+  if (old != kept_.end() && world.below(3) == 0) std::swap(*old, caches_[0]);
+}
+
+/// One step of an optimiser with momentum, over a matrix and a small vector.
+void Page::train() {
+  while (variables_.size() < 3) {
+    const int id = static_cast<int>(variables_.size());
+    variables_.push_back({id, world.write({id < 2 ? width : 1, width},
+                                          [](int i) { return static_cast<float>(i % 5 - 2); })});
+    world.engine.markVariable(variables_.back().value.handle);
+  }
+  world.note("minimize()");
+  tidy([&](Layers& layers) {
+    const Twin x = layers.small({world.pick({4, 32}), width});
+    world.engine.isTaping = true;
+    Twin gradient{};
+    const bool hasGradient = world.attempt([&] {
+      const Twin y = layers.bounded(layers.dense(x, variables_[0].value));
+      if (world.below(4) == 0) read(y);
+      gradient = layers.call(
+          "Gradient", {x, y}, [](Inputs in) { return matmul(transpose(in[0], {1, 0}), in[1]); },
+          kernels::Heavy);
+    });
+    world.engine.isTaping = false;
+    if (!hasGradient) return x;
+    const auto assign = [&](Variable& variable, const Twin& change, const Function& function) {
+      const Twin value = layers.bounded(layers.call("Update", {variable.value, change}, function));
+      layers.made.back() = std::exchange(variable.value, value);
+      world.engine.markVariable(value.handle);
+    };
+    assign(variables_[1], gradient, [](Inputs in) { return in[0] + in[1]; });
+    assign(variables_[0], variables_[1].value, [](Inputs in) { return in[0] - in[1]; });
+    assign(variables_[2], variables_[2].value, [](Inputs in) { return in[0] + scalar(1); });
+    return x;
+  });
+}
+
+void Page::warmUp() {
+  world.note("warmUp(() => {");
+  world.engine.flush();
+  world.scheduler->beginRehearsal();
+  tidy([&](Layers& layers) {
+    const Twin y = someLayers(layers, anyTensor(layers), world.below(3) == 0);
+    world.engine.startReading(world.tensorOf(y));
+    return y;
+  });
+  world.scheduler->endRehearsal();
+  world.note("})");
+}
+
+/// Records a function that closes over tensors, and replays it on two arguments.
+void Page::capture() {
+  tidy([&](Layers& layers) {
+    const Twin weights = layers.bounded(layers.small({width, width}));
+    const auto function = [](const Tensor& x, const Tensor& w) {
+      return apply(Operator::Mod, {matmul(x, w * scalar(2)) + x, scalar(3)});
+    };
+    const Tensor parameter = placeholder({8, width}, DType::Float32);
+    const Recording recording({parameter}, {function(parameter, world.tensorOf(weights))});
+    world.engine.flush(recording.constants());
+    Twin y = layers.small({8, width});
+    for (int calls = 0; calls < 2; ++calls) {
+      const std::vector<Tensor> results = recording.replay(std::array{world.tensorOf(y)});
+      world.engine.start(results);
+      y = layers.made.emplace_back(
+          world.adopt(results[0], function(world.plainOf(y), world.plainOf(weights))));
+      world.note("t", y.name, " = a replay");
+    }
+    return y;
+  });
+}
+
+void Page::time() {
+  world.note("time(() => {");
+  world.engine.isTiming = true;
+  tidy([&](Layers& layers) { return someLayers(layers, anyTensor(layers), false); });
+  disposeOne();
+  world.attempt([&] { world.engine.flush(); });
+  world.engine.isTiming = false;
+  world.note("})");
+}
+
+void Page::build() {
+  const int turns = world.pick({1, 3, 1000});
+  world.note("up to ", turns, " turns of the event loop");
+  world.engine.settleDropped();
+  for (int turn = 0; turn < turns && world.scheduler->advance() >= 0;) ++turn;
+}
+
+void Page::backUp() {
+  if (!world.scheduler->keepsHostCopies) return;
+  const Timing timing = world.pick({Timing::Deferred, Timing::Blocking});
+  world.note("a backup", timing == Timing::Blocking ? " as the page is hidden" : "");
+  Backup::Variables variables;
+  std::map<int, Tensor> values;
+  for (const auto& [id, value] : variables_) {
+    variables.emplace(id, world.tensorOf(value));
+    if (!isLost(world.tensorOf(value))) values.emplace(id, world.plainOf(value));
+  }
+  if (!backup_.start(std::move(variables), timing)) return;
+  std::vector<int> safe;
+  for (const Twin& twin : kept_) {
+    const Tensor tensor = world.tensorOf(twin);
+    if (timing == Timing::Blocking && workOf(tensor.node)->isLeaf() && !isLost(tensor))
+      safe.push_back(twin.name);
+  }
+  // The page goes on while the fence passes.
+  if (timing == Timing::Deferred)
+    world.attempt([&] { world.below(2) == 0 ? train() : disposeOne(); });
+  backup_.finish([](Download& download, const Node& node) { return download.take(node.size); });
+  saved_ = std::move(values);
+  for (Twin& twin : kept_)
+    twin.mustSurvive = twin.mustSurvive || std::ranges::count(safe, twin.name) > 0;
+}
+
+void Page::loseContext() {
+  world.note("loseContext()");
+  ++world.losses;
+  world.replaceDevice();
+  Backup::Variables variables;
+  for (const auto& [id, value] : variables_) variables.emplace(id, world.tensorOf(value));
+  const Backup::Variables restored = backup_.restore(variables);
+  for (auto& [id, value] : variables_) {
+    // All must be as they were at the backup, even those that were left as they are.
+    if (!restored.empty() && saved_.contains(id)) {
+      const Twin old = value;
+      value =
+          world.adopt(restored.contains(id) ? restored.at(id) : variables.at(id), saved_.at(id));
+      world.engine.markVariable(value.handle);
+      world.dispose(old);
+    }
+    world.expect(!saved_.contains(id) || !isLost(world.tensorOf(value)),
+                 "a variable that was saved is lost");
+  }
+}
+
+void Page::finish() {
+  world.log.drawsUntilRefusal = -1;
+  while (!reads_.empty()) world.attempt([&] { settleRead(); });
+  kept_.insert(kept_.end(), caches_.begin(), caches_.end());
+  for (const Variable& variable : variables_) kept_.push_back(variable.value);
+  for (const Twin& twin : kept_) read(twin);
+  while (!kept_.empty()) disposeOne();
+  world.attempt([&] { build(); });
+  world.attempt([&] { world.scheduler->finishBuilding(); });
+  world.scheduler->drawWaiting();
+  world.expect(world.device->bytesInUse() == 0, "textures are held at the end");
+  world.expect(world.scheduler->tally["wrongPlans"] == 0, "the verifier refused a plan");
+}
+
+}  // namespace texel::test
