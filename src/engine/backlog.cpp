@@ -41,7 +41,11 @@ std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
     if (!handles.contains(handle)) continue;
     forEachNode(handles[handle], [&](const NodeRef& node) {
       const bool isFinal = node->references == node->handles && !node->wasComputed;
-      if ((isFinal || node->isVariable) && !workOf(node)->isLeaf()) wanted.push_back(workOf(node));
+      const NodeRef work = workOf(node);
+      if (work->isLeaf() || !(isFinal || node->isVariable)) return;
+      // A crop of a value that only it and `work` refer to would pin all of that.
+      const bool isCrop = work->references == 2 && work->size / 2 > node->size;
+      wanted.push_back(isCrop ? node : work);
     });
   }
   return wanted;

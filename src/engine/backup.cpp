@@ -58,14 +58,17 @@ bool Backup::start(std::optional<Variables> variables, Timing timing) {
     if (!std::ranges::all_of(*variables, isComputed)) return false;
   }
   const std::ptrdiff_t variableNodes = Subgraph(wanted, &Node::isLeaf).size();
-  for (NodeRef& node : engine_->handles().nodes()) {
-    if (node->serial < firstYoungSerial_ || timing == Timing::Blocking)
-      wanted.push_back(std::move(node));
+  std::vector<NodeRef> kept = engine_->handles().nodes();
+  if (timing != Timing::Blocking) {
+    std::erase_if(kept, [&](const NodeRef& node) { return node->serial >= firstYoungSerial_; });
+    // A crop is copied in place of its frame.
+    engine_->unpin(findPinning(kept, 0, [](Node& node) { return !node.host(); }));
   }
   firstYoungSerial_ = Node().serial;
+  wanted.insert(wanted.end(), kept.begin(), kept.end());
 
   downloads_.clear();
-  const Subgraph subgraph(wanted, &Node::isLeaf);
+  const Subgraph subgraph(wanted, timing == Timing::Blocking ? &Node::isLeaf : &Node::isSettled);
   std::int64_t elements = 0;
   for (int index = 0; index < subgraph.size() && elements < mostElementsInRound; ++index) {
     const NodeRef node(&subgraph[index]);

@@ -83,7 +83,8 @@ void Engine::markVariable(int handle) {
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
   if (!isCapturing) {
-    unpin();
+    unpin(
+        pins_.due(handles_, scheduler_->bytesStarted, scheduler_->options.thresholds.pinnedBytes));
     startEarly(kernel, call);
   }
   kernels::Outputs outputs = kernel.function(call);
@@ -119,14 +120,11 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
   return std::ranges::all_of(inputs, isSmallAndAtHand) && std::ranges::all_of(outputs, isSmall);
 }
 
-void Engine::unpin() {
-  if (scheduler_->isRehearsing()) return;
-  std::vector<NodeRef> due =
-      pins_.due(handles_, scheduler_->bytesStarted, scheduler_->options.thresholds.pinnedBytes);
-  if (due.empty()) return;
+void Engine::unpin(std::vector<NodeRef> due) {
+  if (due.empty() || scheduler_->isRehearsing()) return;
   ++scheduler_->tally["unpinning"];
   try {
-    scheduler_->start({std::move(due), isTaping});
+    scheduler_->start({.targets = std::move(due), .isTraining = isTaping, .isChore = true});
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it fails again if it is read.
   }
 }

@@ -37,6 +37,8 @@ class Engine final : public kernels::Runtime {
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
   void flush(std::span<const NodeRef> first = {}) { flush(first, nullptr); }
+  /// Starts the work in nodes that pin too much, as a chore that may fail.
+  void unpin(std::vector<NodeRef> due);
   /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose
   /// elements alternate if the tensor is complex.
   NodeRef startReading(const Tensor& tensor);
@@ -67,7 +69,6 @@ class Engine final : public kernels::Runtime {
                                std::span<const Tensor> outputs) const;
   void bringToHost(Node& node);
   void flush(std::span<const NodeRef> first, const StorageRef& destination);
-  void unpin();
   void startEarly(const kernels::Kernel& kernel, const kernels::Call& call);
   [[nodiscard]] std::vector<NodeRef> withWantedResults(std::span<const NodeRef> first) const;
 

@@ -16,6 +16,7 @@ struct Request {
   /// A gradient will ask for the matmuls, convolutions and the like that have handles.
   bool isTraining = false;
   StorageRef destination = nullptr;  ///< For a target that is an `Export`.
+  bool isChore = false;              ///< Nobody waits for it, so it is worth no download.
 };
 
 /// A job that waits for its programs. It is planned again when its turn comes, so that no plan ever

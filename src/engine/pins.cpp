@@ -15,6 +15,34 @@ std::int64_t bytesOf(const Node& node) {
 
 }  // namespace
 
+std::vector<NodeRef> findPinning(std::vector<NodeRef> held, std::int64_t liveBytes,
+                                 bool (*counts)(Node&)) {
+  std::erase_if(held, [](const NodeRef& node) { return node->isSettled(); });
+  const Subgraph subgraph(held, &Node::isSettled);
+  // What is reached by several ways counts several times, but in `total`.
+  std::vector<double> pinned(subgraph.size());
+  std::vector<bool> isLost(subgraph.size());
+  double total = 0;
+  std::int64_t ownBytes = 0;
+  std::vector<NodeRef> pinning;
+  for (int index = 0; index < subgraph.size(); ++index) {
+    Node& node = subgraph[index];
+    isLost[index] = node.isLost();
+    if (subgraph.isReady(index) && node.handles == 0 && !isLost[index] && counts(node)) {
+      total += pinned[index] = static_cast<double>(bytesOf(node));
+    }
+    for (const int input : subgraph.inputs(index)) {
+      if (subgraph[input].handles == 0) pinned[index] += pinned[input];
+      isLost[index] = isLost[index] || isLost[input];
+    }
+    const bool pinsMuch = pinned[index] > tolerated * static_cast<double>(bytesOf(node));
+    if (subgraph.isTarget(index) && pinsMuch && !isLost[index])
+      ownBytes += bytesOf(*pinning.emplace_back(&node));
+  }
+  if (total <= tolerated * static_cast<double>(std::max(liveBytes, ownBytes))) pinning.clear();
+  return pinning;
+}
+
 void PinWatch::noteRelease(const Node& node) {
   if (node.handles == 0 && node.references > 1 && node.isSettled()) bytesReleased_ += bytesOf(node);
 }
@@ -24,31 +52,9 @@ std::vector<NodeRef> PinWatch::due(const Handles& handles, std::int64_t bytesCom
   const std::int64_t bytes = bytesReleased_ + bytesComputed;
   if (bytes - bytesAtLastLook_ < std::max<std::int64_t>(leastBytes, handles.bytes())) return {};
   bytesAtLastLook_ = bytes;
-
-  std::vector<NodeRef> recipes = handles.nodes();
-  std::erase_if(recipes, [](const NodeRef& node) { return node->isSettled(); });
-  const Subgraph subgraph(recipes, &Node::isSettled);
-  // What is reached by several ways counts several times, but in `total`.
-  std::vector<double> pinned(subgraph.size());
-  std::vector<bool> isLost(subgraph.size());
-  double total = 0;
-  std::vector<NodeRef> due;
-  for (int index = 0; index < subgraph.size(); ++index) {
-    Node& node = subgraph[index];
-    isLost[index] = node.isLost();
-    // The inputs of one frame are gone before the next look, so a steady frame is never cut.
-    if (subgraph.isReady(index) && node.handles == 0 && !isLost[index] &&
-        std::exchange(node.wasPinned, true)) {
-      total += pinned[index] = static_cast<double>(bytesOf(node));
-    }
-    for (const int input : subgraph.inputs(index)) {
-      if (subgraph[input].handles == 0) pinned[index] += pinned[input];
-      isLost[index] = isLost[index] || isLost[input];
-    }
-    const bool pinsMuch = pinned[index] > tolerated * static_cast<double>(bytesOf(node));
-    if (subgraph.isTarget(index) && pinsMuch && !isLost[index]) due.emplace_back(&node);
-  }
-  return total > tolerated * static_cast<double>(handles.bytes()) ? due : std::vector<NodeRef>{};
+  // The inputs of one frame are gone before the next look, so a steady frame is never cut.
+  return findPinning(handles.nodes(), handles.bytes(),
+                     [](Node& node) { return std::exchange(node.wasPinned, true); });
 }
 
 }  // namespace texel

@@ -9,6 +9,11 @@
 
 namespace texel {
 
+/// Those of some held nodes that pin far more than their own bytes. None, unless all that is pinned
+/// is also far more than `liveBytes`. Only the values for which `counts` holds are taken as pinned.
+std::vector<NodeRef> findPinning(std::vector<NodeRef> held, std::int64_t liveBytes,
+                                 bool (*counts)(Node&));
+
 class PinWatch {
  public:
   /// Told of a node whose handle has gone. The caller's is the one reference that does not count.

@@ -129,6 +129,7 @@ Place Scheduler::placeOf(Job& job) {
   const double roundTrip = options.profile.roundTripTime;
   if (!processor_ || (!followsDevice(job) && hostTimeOf(job) < roundTrip)) return Place::Host;
   if (!requestPrograms(job)) return Place::Device;
+  if (job.request().isChore && job.downloads() > 0) return Place::Waiting;
 
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.

@@ -219,6 +219,17 @@ TEST_CASE_METHOD(HostStart, "heavy work that is dropped unread has its programs 
   CHECK(log.links == links);
 }
 
+TEST_CASE("with no device too, work that is dropped unread is computed while it is timed") {
+  for (const bool isTiming : {false, true}) {
+    Engine engine(nullptr);
+    engine.isTiming = isTiming;
+    int wordsRead = 0;
+    engine.release(engine.hold(matmul(sample({4, 32}), outside(sample({32, 32}), &wordsRead))));
+    engine.flush();
+    CHECK(wordsRead == (isTiming ? 32 * 32 : 0));
+  }
+}
+
 TEST_CASE_METHOD(HostStart, "a rehearsal builds programs, and computes nothing") {
   const Tensor y = model();
   scheduler->beginRehearsal();
