@@ -48,8 +48,18 @@ endforeach()
 
 if(EMSCRIPTEN)
   target_compile_options(texel_host PRIVATE -O2 -fno-unroll-loops -Wno-pass-failed)
-  # All else is optimised for size, and as a whole.
   target_compile_options(texel_core PUBLIC -flto)
+  # Profiles of the page's thread lead here. With -O2 everywhere, the script-tag file is 476 KB
+  # gzipped, where its limit is 360.
+  set(hot_sources
+    # Each op
+    src/bindings/mailbox.cpp src/kernels/call.cpp src/core/shape.cpp src/core/view.cpp
+    src/graph/node.cpp src/graph/tensor.cpp src/graph/subgraph.cpp
+    # Each element of an upload, and each word of a shader
+    src/gl/transfer.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
+    src/core/fingerprint.cpp src/shader/glsl.cpp)
+  set_source_files_properties(${hot_sources} PROPERTIES
+    COMPILE_OPTIONS "-O2;-fno-unroll-loops" SKIP_PRECOMPILE_HEADERS ON)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
   set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
@@ -69,14 +79,7 @@ if(EMSCRIPTEN)
   target_precompile_headers(texel REUSE_FROM texel_core)
   set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
   target_link_options(texel PRIVATE
-    # -Oz here would take a slower libc, and sort functions by use, which costs 3 KB once gzipped.
-    -O2
-    # Short functions that keep their repeated code resemble each other, and gzip to 1.5 KB less.
-    -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=60,--skip-pass=local-cse,-Oz
-    # No inlining at the link, with emmalloc, would save 6 KB more, but slow small ops by 13%.
-    # libc's own sin, log and the like would add 10 KB, and save 5 ns a call.
-    -sJS_MATH
-    -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
+    -O2 -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     --js-library=${side_module} -sALLOW_TABLE_GROWTH
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds
     -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_TRACK_ERRORS=0 -sGL_ENABLE_GET_PROC_ADDRESS=0

@@ -38,8 +38,7 @@ std::vector<float> sampleOf(const Source& floats, int size) {
   }
   std::vector<float> sample(buffer.as<float>().begin(), buffer.as<float>().end());
   if (!std::ranges::all_of(sample, [](float value) { return std::isfinite(value); })) return {};
-  std::ranges::make_heap(sample);
-  std::ranges::sort_heap(sample);
+  std::ranges::sort(sample);
   sample.erase(std::ranges::unique(sample).begin(), sample.end());
   return sample;
 }

@@ -2,6 +2,10 @@
 
 namespace texel {
 
-void detail::throwError(std::initializer_list<Piece> message) { throw Error(joinPieces(message)); }
+void throwError(std::initializer_list<Piece> message) {
+  std::string whole;
+  appendPieces(whole, message);
+  throw Error(whole);
+}
 
 }  // namespace texel

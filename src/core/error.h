@@ -16,25 +16,13 @@ struct VerbatimError : Error {
   using Error::Error;
 };
 
-namespace detail {
-
 [[noreturn]] void throwError(std::initializer_list<Piece> message);
 
-template <typename... Parts>
-[[noreturn]] void fail(Parts... parts) {
-  throwError({parts...});
-}
-
-}  // namespace detail
-
-template <typename... Parts>
-[[noreturn, gnu::always_inline]] inline void fail(const Parts&... message) {
-  detail::fail<Passed<Parts>...>(message...);
-}
+[[noreturn]] void fail(const auto&... message) { throwError({message...}); }
 
 /// The message is put together only if the condition fails.
-[[gnu::always_inline]] inline void require(bool condition, const auto&... message) {
-  if (!condition) fail(message...);
+void require(bool condition, const auto&... message) {
+  if (!condition) throwError({message...});
 }
 
 void requireVerbatim(bool condition, const auto&... message) {

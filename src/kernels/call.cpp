@@ -52,9 +52,8 @@ void Call::addTensor(std::span<const double> values) {
 }
 
 const Call::Entry* Call::find(Key key, Kind kind) const {
-  const std::uint32_t hash = Key::hashOf(key.name);
   const auto entry = std::ranges::find_if(
-      entries_, [&](const Entry& other) { return other.hash == hash && other.kind == kind; });
+      entries_, [&](const Entry& other) { return other.hash == key.hash && other.kind == kind; });
   return entry == entries_.end() ? nullptr : &*entry;
 }
 
@@ -80,10 +79,9 @@ std::optional<Tensor> Call::optionalInput(Key key) const {
 }
 
 std::vector<Tensor> Call::inputs(Key key) const {
-  const std::uint32_t hash = Key::hashOf(key.name);
   std::vector<Tensor> list;
   for (const Entry& entry : entries_) {
-    if (entry.hash == hash && entry.kind == Kind::Tensor) {
+    if (entry.hash == key.hash && entry.kind == Kind::Tensor) {
       list.push_back(tensors_[entry.tensor]);
     }
   }

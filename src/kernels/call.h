@@ -15,10 +15,9 @@
 
 namespace texel::kernels {
 
-/// The name of an input or an attribute. Only its FNV-1a hash crosses from JavaScript. It is one
-/// pointer, since WebAssembly passes any larger struct through memory, at 30 bytes of code a call.
+/// The name of an input or an attribute. Only its FNV-1a hash crosses from JavaScript.
 struct Key {
-  constexpr Key(const char* name) : name(name) {}
+  consteval Key(const char* name) : name(name), hash(hashOf(name)) {}
 
   static constexpr std::uint32_t hashOf(std::string_view name) {
     std::uint32_t hash = 2166136261U;
@@ -27,6 +26,7 @@ struct Key {
   }
 
   const char* name;
+  std::uint32_t hash;
 };
 
 /// What a kernel may ask of the engine that runs it.

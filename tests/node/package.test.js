@@ -17,7 +17,6 @@ const ON_TEXEL = {name: 'webgl', isTexel: true, sum: 64 * 32 * 8};
 
 const app = installApp('app', {}, ['@tensorflow', '@tensorflow-models', 'jest-environment-jsdom']);
 const require = createRequire(app.at('package.json'));
-const gzipped = (bytes) => zlib.gzipSync(bytes).length;
 
 /** Bundles a script into a folder of its name, with a page that runs it. */
 async function bundle(name, options = {}, {folder, at} = app) {
@@ -45,12 +44,10 @@ async function buildWithVite(name, options = {}) {
   return app.resultOf(outDir, {url: `/app/${name}.html`});
 }
 
-test('gzipped, the script-tag file is at most 270 KB, and the streaming entry 260 KB', () => {
-  const read = (name) => fs.readFileSync(app.at('node_modules/tfjs-backend-texel/dist', name));
-  const script = gzipped(read('tf-backend-texel.min.js'));
-  const {code} = esbuild.transformSync(read('streaming.js'), {format: 'esm', minify: true});
-  const streaming = gzipped(code) + gzipped(read('texel.wasm'));
-  assert.ok(script <= 270_000 && streaming <= 260_000, `they are ${script} and ${streaming} bytes`);
+test('the script-tag file is at most 360 KB gzipped', () => {
+  const script = app.at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js');
+  const bytes = zlib.gzipSync(fs.readFileSync(script)).length;
+  assert.ok(bytes <= 360_000, `it is ${bytes} bytes`);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {

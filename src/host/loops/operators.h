@@ -64,8 +64,6 @@ inline int Pow(int base, int exponent) {
   return result;
 }
 inline float Pow(float base, float exponent) {
-  // These are NaN for JavaScript's pow, which stands in for C's in the module.
-  if (base == 1 || (base == -1 && std::isinf(exponent))) return 1;
   return exponent == 2 ? base * base : std::pow(base, exponent);
 }
 
