@@ -15,7 +15,7 @@ export interface Entry {
   /** Read with dataSync. */
   sync: boolean;
   /** For Texel only. */
-  flags: Record<string, number | boolean>;
+  flags: Record<string, number | boolean | string>;
 }
 
 async function startBackend({backend, flags}: Entry): Promise<Wrap | undefined> {
