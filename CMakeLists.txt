@@ -27,6 +27,15 @@ else()
   endif()
 endif()
 
+if(EMSCRIPTEN)
+  # It searches only under its own root, since the system's headers would clash with its own.
+  list(APPEND CMAKE_FIND_ROOT_PATH $ENV{CMAKE_PREFIX_PATH})
+endif()
+include(FetchContent)
+FetchContent_Declare(nlohmann_json
+  URL https://github.com/nlohmann/json/releases/download/v3.12.0/json.tar.xz FIND_PACKAGE_ARGS 3)
+FetchContent_MakeAvailable(nlohmann_json)
+
 file(GLOB_RECURSE glsl_files CONFIGURE_DEPENDS glsl/*.glsl)
 add_custom_command(
   OUTPUT glsl_files.cpp
@@ -45,6 +54,7 @@ foreach(target texel_host texel_core)
   target_include_directories(${target} PUBLIC src)
   target_precompile_headers(${target} PRIVATE src/core/precompiled.h)
 endforeach()
+target_link_libraries(texel_core PUBLIC nlohmann_json::nlohmann_json)
 
 if(EMSCRIPTEN)
   target_compile_options(texel_host PRIVATE -O2 -fno-unroll-loops -Wno-pass-failed)
@@ -86,30 +96,27 @@ if(EMSCRIPTEN)
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0
     # js/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
     -sENVIRONMENT=web,worker
-    -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64
+    -sINCOMING_MODULE_JS_API=instantiateWasm
+    -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64,lengthBytesUTF8,stringToUTF8
     # No eval, for pages with a strict Content-Security-Policy.
-    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEMBIND_STD_STRING_IS_UTF8=0
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
     -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=256KB)
 else()
-  include(FetchContent)
   FetchContent_Declare(Catch2
     URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.8.1.tar.gz FIND_PACKAGE_ARGS 3)
-  FetchContent_Declare(nlohmann_json
-    URL https://github.com/nlohmann/json/releases/download/v3.12.0/json.tar.xz FIND_PACKAGE_ARGS 3)
-  FetchContent_MakeAvailable(Catch2 nlohmann_json)
+  FetchContent_MakeAvailable(Catch2)
 
   if(TEXEL_FUZZ)
     file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/*.cpp)
     add_executable(texel_fuzzer ${fuzz_sources})
-    target_link_libraries(texel_fuzzer PRIVATE texel_core texel_host nlohmann_json::nlohmann_json)
+    target_link_libraries(texel_fuzzer PRIVATE texel_core texel_host)
     target_link_options(texel_fuzzer PRIVATE -fsanitize=fuzzer)
     set_source_files_properties(tests/fuzz/examples.cpp PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   else()
     file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/native/*.cpp)
     add_executable(texel_tests ${test_sources})
-    target_link_libraries(texel_tests PRIVATE
-      texel_core texel_host Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+    target_link_libraries(texel_tests PRIVATE texel_core texel_host Catch2::Catch2WithMain)
     target_include_directories(texel_tests PRIVATE tests/native)
     target_precompile_headers(texel_tests PRIVATE src/core/precompiled.h <catch2/catch_test_macros.hpp>)
   endif()

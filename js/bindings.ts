@@ -30,7 +30,13 @@ export interface GpuOwner {
   fail(): void;
 }
 
-export interface DeviceFacts {
+export interface DeviceUsage {
+  allocatedBytes: number;
+  freeBytes: number;
+  programs: number;
+}
+
+export interface DeviceFacts extends DeviceUsage {
   profile: string;
   textureSize: number;
   textureMebibytes: number;
@@ -41,9 +47,15 @@ export interface DeviceFacts {
   blits: boolean;
   readsBuffers: boolean;
   linksInParallel: boolean;
-  allocatedBytes: number;
-  freeBytes: number;
-  programs: number;
+}
+
+type SchedulePick = [work: string, schedule: string];
+
+export interface StoredTuning {
+  version: number;
+  renderer: string;
+  /** None if the version is not `Module.tuningVersion`. */
+  picks?: SchedulePick[];
 }
 
 /** Gets each pass before its draws, and nothing after them. Then `true` has it drawn again. */
@@ -53,26 +65,28 @@ export type Observer = (json?: string, shader?: string) => unknown;
 export interface Gpu extends Deletable {
   open(renderer: string, linksInParallel: boolean): Fallible;
   close(): void;
-  giveUp(reason: string): void;
+  giveUp(reason: string): Fallible;
   configure(flags: object): Fallible;
   share(): void;
   insist(change: 1 | -1): Fallible;
   drain(): Fallible;
   emptyPool(): void;
   forgetBindings(): void;
-  /** None, and a size of 0, while the context is lost. */
-  describe(): DeviceFacts | undefined;
+  /** The JSON of `DeviceFacts`. While the context is lost, these three give null, none and 0. */
+  describe(): Fallible<string>;
+  /** It takes nothing from the heap, so `tf.memory()` works when that is full. */
+  usage(): DeviceUsage | undefined;
   maxTextureSize(): number;
   /** Finishes the self-test, and fails if that does. */
   test(): Fallible;
-  failure(): string;
+  failure(): Fallible<string>;
   isStarting(): boolean;
   advance(): Fallible<number>;
   finishBuilding(): Fallible;
   beginRehearsal(): Fallible;
   endRehearsal(): Fallible<number>;
   observe(observer: Observer | undefined): Fallible<number>;
-  setTuning(picks: Array<[work: string, schedule: string]>): Fallible;
+  setTuning(picks: SchedulePick[]): Fallible;
   setThresholds(values: Record<string, number>): Fallible;
   tally(): Fallible<Record<string, number>>;
 }
@@ -143,7 +157,9 @@ export interface Module {
     framebuffers: Array<WebGLFramebuffer | null>;
     textures: Array<WebGLTexture | null>;
   };
-  Gpu: new (owner: GpuOwner) => Gpu;
+  tuningVersion: number;
+  readTuning(json: string): Fallible<StoredTuning>;
+  createGpu(owner: GpuOwner): Fallible<Gpu>;
   openSession(gpu: Gpu | null): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;

@@ -10,9 +10,6 @@ import {SharedState} from './gl_state.js';
 import {Losses} from './losses.js';
 import {wasm} from './module.js';
 
-/** The module takes no other text. */
-const toAscii = (text: string): string => text.replace(/[^\n -~]/g, '?');
-
 /**
  * An exception that passed through the module would skip its handlers, and lose part of its stack.
  * So a callback gives the message in place of its result, and the module fails with that.
@@ -24,7 +21,7 @@ function guarded<Args extends unknown[], Result>(
     try {
       return callback(...args);
     } catch (error) {
-      return toAscii(error instanceof Error ? error.message : String(error));
+      return String(error instanceof Error ? error.message : error);
     }
   };
 }
@@ -37,13 +34,15 @@ export class Context {
 
   /** That of the context as it was last opened, so `enter` comes first. */
   builder!: Builder;
-  readonly gpu = new (wasm().Gpu)({
-    borrow: guarded(() => this.sharedState?.borrow()),
-    giveBack: () => this.sharedState?.giveBack(),
-    build: () => this.builder.start(),
-    // The module is still in its call, and whoever hears of this may well run ops.
-    fail: () => queueMicrotask(() => this.reportFailure()),
-  });
+  readonly gpu = checked(
+    wasm().createGpu({
+      borrow: guarded(() => this.sharedState?.borrow()),
+      giveBack: () => this.sharedState?.giveBack(),
+      build: () => this.builder.start(),
+      // The module is still in its call, and whoever hears of this may well run ops.
+      fail: () => queueMicrotask(() => this.reportFailure()),
+    }),
+  );
   readonly lossListeners = new Set<() => void>();
   /** These are asked when the self-test has failed, and say whether they have found another backend. */
   readonly rescuers = new Set<() => boolean>();
@@ -86,7 +85,7 @@ export class Context {
 
   /** Why the device has failed its self-test, if it has. A lost context fails any test. */
   get testFailure(): string {
-    return this.isOpen && !this.gl.isContextLost() ? this.gpu.failure() : '';
+    return this.isOpen && !this.gl.isContextLost() ? checked(this.gpu.failure()) : '';
   }
 
   /** Keeps the context open until the returned function is called. */
@@ -139,7 +138,7 @@ export class Context {
   }
 
   requireAlive(): void {
-    if (this.hasGivenUp) throw new Error(`Texel: ${this.gpu.failure()}`);
+    if (this.hasGivenUp) throw new Error(`Texel: ${checked(this.gpu.failure())}`);
     requireAlive(this.gl);
   }
 
@@ -176,7 +175,7 @@ export class Context {
     this.makeCurrent();
     if (this.generation > 0) this.sharedState?.restart(gl);
     const linksInParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-    checked(this.gpu.open(toAscii(rendererOf(gl)), linksInParallel));
+    checked(this.gpu.open(rendererOf(gl), linksInParallel));
     // Where the host may start, the test runs in the background.
     if (!startsOnHost(readFlags())) checked(this.gpu.test());
     this.isOpen = true;
@@ -244,8 +243,9 @@ export class Context {
   /** ANGLE answers running out of memory by losing the context, and would do so to each new one. */
   private giveUp(losses: number): void {
     const reason = `the WebGL context was lost ${losses} times in a row; the GPU may be out of memory`;
+    // A full heap puts this off until the next loss.
+    if (this.gpu.giveUp(reason) !== undefined) return;
     this.hasGivenUp = true;
-    this.gpu.giveUp(reason);
     this.sharedState?.restart(this.gl);
     this.builder = new Builder({fence: async () => {}, enter: () => undefined});
     this.warnOfHost(reason);

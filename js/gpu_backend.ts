@@ -110,7 +110,7 @@ export class GpuBackend extends EngineBackend {
   override memory(): TexelMemoryInfo {
     this.context.enter();
     this.settleDropped();
-    const {allocatedBytes = 0, freeBytes = 0, programs = 0} = this.context.gpu.describe() ?? {};
+    const {allocatedBytes = 0, freeBytes = 0, programs = 0} = this.context.gpu.usage() ?? {};
     return {
       ...super.memory(),
       numBytesInGPU: allocatedBytes - freeBytes,

@@ -137,7 +137,7 @@ export async function selfCheck(): Promise<SelfCheckReport> {
     gpu.prepare();
     report.renderer = rendererOf(gpu.context.gl);
     checked(gpu.context.gpu.test());
-    report.device = gpu.context.gpu.describe();
+    report.device = JSON.parse(checked(gpu.context.gpu.describe())) ?? undefined;
     for (const test of CASES) report.results.push(await check(gpu, host, test));
     report.passed = report.results.every(({passed}) => passed);
   } catch (error) {

@@ -4,8 +4,9 @@ import {checked} from './bindings.js';
 import {rendererOf} from './canvas.js';
 import type {Pass} from './explain.js';
 import {GpuBackend} from './gpu_backend.js';
+import {wasm} from './module.js';
 import {runAndFlush} from './run_and_flush.js';
-import {TUNING_VERSION, picksOf, setPicks} from './tuning.js';
+import {picksOf, setPicks} from './tuning.js';
 import type {Picks, TunedChoice, Tuning} from './tuning.js';
 import {keepingVariables} from './variables.js';
 import type {Progress} from './warm_up.js';
@@ -181,5 +182,5 @@ export async function tune(fn: () => unknown, options: TuneOptions = {}): Promis
     setPicks(context, new Map([...earlier, ...winners]));
   }
   if (runs < RIVALS + 2) onProgress?.(RIVALS + 2, RIVALS + 2);
-  return {version: TUNING_VERSION, renderer: rendererOf(context.gl), choices};
+  return {version: wasm().tuningVersion, renderer: rendererOf(context.gl), choices};
 }

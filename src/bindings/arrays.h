@@ -29,6 +29,20 @@ inline std::string bytesOf(const emscripten::val& array) {
   return bytes;
 }
 
+/// Copies a JavaScript string as UTF-8, with the same care. jsdom has no TextEncoder to do that.
+inline std::string textOf(const emscripten::val& string) {
+  using emscripten::val;
+  std::string text(val::module_property("lengthBytesUTF8")(string).as<std::size_t>(), '\0');
+  const auto address = reinterpret_cast<std::uintptr_t>(text.data());
+  val::module_property("stringToUTF8")(string, address, text.size() + 1);
+  return text;
+}
+
+/// A JavaScript string. Unlike a std::string, a C string crosses with no unchecked allocation.
+inline emscripten::val stringOf(const std::string& text) {
+  return emscripten::val::u8string(text.c_str());
+}
+
 class ArraySource final : public Source {
  public:
   /// `dtype` is that of a real tensor.

@@ -2,6 +2,9 @@
 
 #include <emscripten/bind.h>
 
+#include <nlohmann/json.hpp>
+
+#include "bindings/arrays.h"
 #include "bindings/guard.h"
 #include "core/error.h"
 #include "engine/explain.h"
@@ -14,9 +17,15 @@ namespace {
 
 /// A callback of the shim's gives the message of an exception in place of its result.
 val checked(val result) {
-  if (result.isString()) throw VerbatimError(result.as<std::string>());
+  if (result.isString()) throw VerbatimError(textOf(result));
   return result;
 }
+
+/// nlohmann/json allocates in its destructors, where a full heap would end the program. So this
+/// fails first. The room is that of a pass with two thousand primitives.
+void requireRoomForJson() { ::operator delete(::operator new(256 << 10)); }
+
+std::unique_ptr<Gpu> createGpu(val owner) { return std::make_unique<Gpu>(std::move(owner)); }
 
 }  // namespace
 
@@ -35,7 +44,7 @@ void Gpu::endCall() {
     owner_.call<void>("giveBack");
   }
   // Any call that needs the device may be the one that finishes its self-test.
-  if (!hasToldOfFailure_ && !failure().empty()) {
+  if (!hasToldOfFailure_ && hasFailed()) {
     hasToldOfFailure_ = true;
     owner_.call<void>("fail");
   }
@@ -50,9 +59,9 @@ Gpu::Gpu(val owner) : owner_(std::move(owner)) {
   scheduler->onBuildingNeeded = [this] { owner_.call<void>("build"); };
 }
 
-void Gpu::open(const std::string& renderer, bool linksInParallel) {
+void Gpu::open(const val& renderer, bool linksInParallel) {
   scheduler->onDeviceUse();
-  ownProfile_ = &profileOf(renderer);
+  ownProfile_ = &profileOf(textOf(renderer));
   const bool isSoftware = ownProfile_ == &profileNamed("software");
   auto device =
       std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel, isShared_});
@@ -66,9 +75,9 @@ void Gpu::close() {
   scheduler->setDevice(nullptr);
 }
 
-void Gpu::giveUp(const std::string& reason) {
+void Gpu::giveUp(const val& reason) {
+  scheduler->giveUp(textOf(reason));
   device_ = nullptr;
-  scheduler->giveUp(reason);
 }
 
 void Gpu::configure(const val& settings) {
@@ -79,11 +88,11 @@ void Gpu::configure(const val& settings) {
   if (!device_) return;
 
   plan::Options& options = scheduler->options;
-  const auto profile = settings["TEXEL_PROFILE"].as<std::string>();
+  const std::string profile = textOf(settings["TEXEL_PROFILE"]);
   options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
   const int busyFragments = toInt32(number("TEXEL_BUSY_FRAGMENTS"));
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
-  options.disabled = plan::Optimizations::named(settings["TEXEL_DISABLE"].as<std::string>());
+  options.disabled = plan::Optimizations::named(textOf(settings["TEXEL_DISABLE"]));
   if (!isOn("TEXEL_FUSE")) options.disabled.add(plan::allFusion());
   options.verifies = isOn("TEXEL_VERIFY");
   options.usesHalf = isOn("TEXEL_HALF");
@@ -107,7 +116,7 @@ void Gpu::insist(int change) {
 }
 
 void Gpu::drain() {
-  if (failure().empty()) device().drain();
+  if (!hasFailed()) device().drain();
 }
 
 void Gpu::emptyPool() {
@@ -119,37 +128,45 @@ void Gpu::forgetBindings() {
 }
 
 val Gpu::describe() {
-  if (!device_) return {};
+  if (!device_) return stringOf("null");
+  requireRoomForJson();
   const Limits limits = device_->limits();
-  val facts = val::object();
-  const auto set = [&](const char* name, const val& value) { facts.set(name, value); };
-  set("profile", val(scheduler->options.profile.name));
-  set("textureSize", val(limits.textureSize));
-  set("textureMebibytes", val(limits.textureMebibytes));
-  set("layers", val(limits.layers));
-  set("targets", val(limits.targets));
-  set("storesHalves", val(device_->features.storesHalves));
-  set("storesGrids", val(device_->features.storesGrids));
-  set("blits", val(device_->features.blits));
-  set("readsBuffers", val(device_->features.readsBuffers));
-  set("linksInParallel", val(device_->linksInParallel()));
-  set("allocatedBytes", val(static_cast<double>(device_->pool().allocatedBytes())));
-  set("freeBytes", val(static_cast<double>(device_->pool().freeBytes())));
-  set("programs", val(device_->programCount()));
-  return facts;
+  const nlohmann::json facts{{"profile", scheduler->options.profile.name},
+                             {"textureSize", limits.textureSize},
+                             {"textureMebibytes", limits.textureMebibytes},
+                             {"layers", limits.layers},
+                             {"targets", limits.targets},
+                             {"storesHalves", device_->features.storesHalves},
+                             {"storesGrids", device_->features.storesGrids},
+                             {"blits", device_->features.blits},
+                             {"readsBuffers", device_->features.readsBuffers},
+                             {"linksInParallel", device_->linksInParallel()},
+                             {"allocatedBytes", device_->pool().allocatedBytes()},
+                             {"freeBytes", device_->pool().freeBytes()},
+                             {"programs", device_->programCount()}};
+  return stringOf(facts.dump());
+}
+
+val Gpu::usage() {
+  if (!device_) return {};
+  val usage = val::object();
+  usage.set("allocatedBytes", static_cast<double>(device_->pool().allocatedBytes()));
+  usage.set("freeBytes", static_cast<double>(device_->pool().freeBytes()));
+  usage.set("programs", device_->programCount());
+  return usage;
 }
 
 int Gpu::maxTextureSize() { return device_ ? device_->limits().textureSize : 0; }
 
 void Gpu::test() { scheduler->device(); }
-std::string Gpu::failure() { return scheduler->failure(); }
+val Gpu::failure() { return stringOf(scheduler->failure()); }
 bool Gpu::isStarting() { return scheduler->isStarting(); }
 int Gpu::advance() { return scheduler->advance(); }
 void Gpu::beginRehearsal() { scheduler->beginRehearsal(); }
 int Gpu::endRehearsal() { return scheduler->endRehearsal(); }
 
 void Gpu::finishBuilding() {
-  if (failure().empty()) scheduler->finishBuilding();
+  if (!hasFailed()) scheduler->finishBuilding();
 }
 
 int Gpu::observe(val observer) {
@@ -164,8 +181,9 @@ int Gpu::observe(val observer) {
 
 void Gpu::begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
                 const Subgraph& subgraph) {
-  checked(observer_(texel::describe(plan, dispatch, subgraph),
-                    static_cast<gl::LinkedProgram&>(*dispatch.program).source()));
+  requireRoomForJson();
+  checked(observer_(stringOf(texel::describe(plan, dispatch, subgraph)),
+                    stringOf(static_cast<gl::LinkedProgram&>(*dispatch.program).source())));
 }
 
 bool Gpu::end() { return checked(observer_()).isTrue(); }
@@ -173,42 +191,42 @@ bool Gpu::end() { return checked(observer_()).isTrue(); }
 void Gpu::setThresholds(const val& values) {
   plan::Thresholds thresholds;
   const val names = val::global("Object").call<val>("keys", values);
-  for (const std::string& name : emscripten::vecFromJSArray<std::string>(names)) {
-    thresholds.set(name, values[name].as<int>());
+  for (const val& name : emscripten::vecFromJSArray<val>(names)) {
+    thresholds.set(textOf(name), values[name].as<int>());
   }
   scheduler->options.thresholds = thresholds;
 }
 
 val Gpu::tally() {
   val counts = val::object();
-  for (const auto& [name, count] : scheduler->tally) counts.set(std::string(name), count);
+  for (const auto& [name, count] : scheduler->tally) counts.set(stringOf(std::string(name)), count);
   return counts;
 }
 
 void Gpu::setTuning(const val& picks) {
   auto tuning = std::make_shared<std::vector<plan::Pick>>();
   for (int i = 0; i < picks["length"].as<int>(); ++i) {
-    tuning->push_back({picks[i][0].as<std::string>(), picks[i][1].as<std::string>()});
+    tuning->push_back({textOf(picks[i][0]), textOf(picks[i][1])});
   }
   scheduler->options.tuning = std::move(tuning);
 }
 
 EMSCRIPTEN_BINDINGS(gpu) {
   emscripten::class_<Gpu>("Gpu")
-      .constructor<val>()
       .function("open", guarded<&Gpu::open>)
       .function("close", &Gpu::close)
-      .function("giveUp", &Gpu::giveUp)
+      .function("giveUp", guarded<&Gpu::giveUp>)
       .function("configure", guarded<&Gpu::configure>)
       .function("share", &Gpu::share)
       .function("insist", guarded<&Gpu::insist>)
       .function("emptyPool", &Gpu::emptyPool)
       .function("drain", guarded<&Gpu::drain>)
       .function("forgetBindings", &Gpu::forgetBindings)
-      .function("describe", &Gpu::describe)
+      .function("describe", guarded<&Gpu::describe>)
+      .function("usage", &Gpu::usage)
       .function("maxTextureSize", &Gpu::maxTextureSize)
       .function("test", guarded<&Gpu::test>)
-      .function("failure", &Gpu::failure)
+      .function("failure", guarded<&Gpu::failure>)
       .function("isStarting", &Gpu::isStarting)
       .function("advance", guarded<&Gpu::advance>)
       .function("finishBuilding", guarded<&Gpu::finishBuilding>)
@@ -218,6 +236,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("setThresholds", guarded<&Gpu::setThresholds>)
       .function("tally", guarded<&Gpu::tally>)
       .function("observe", guarded<&Gpu::observe>);
+  emscripten::function("createGpu", guarded<&createGpu>);
 }
 
 }  // namespace texel::bindings

@@ -34,9 +34,9 @@ class Gpu final : plan::Observer {
 
   [[nodiscard]] Call beginCall() { return Call(this); }
 
-  void open(const std::string& renderer, bool linksInParallel);
+  void open(const emscripten::val& renderer, bool linksInParallel);
   void close();
-  void giveUp(const std::string& reason);
+  void giveUp(const emscripten::val& reason);
   void configure(const emscripten::val& settings);
   void share();
   void insist(int change);
@@ -44,10 +44,11 @@ class Gpu final : plan::Observer {
   void emptyPool();
   void forgetBindings();
   emscripten::val describe();
+  emscripten::val usage();
   int maxTextureSize();
 
   void test();
-  std::string failure();
+  emscripten::val failure();
   bool isStarting();
   int advance();
   void finishBuilding();
@@ -71,6 +72,7 @@ class Gpu final : plan::Observer {
   const std::shared_ptr<Scheduler> scheduler = std::make_shared<Scheduler>(true);
 
  private:
+  [[nodiscard]] bool hasFailed() const { return !scheduler->failure().empty(); }
   void endCall();
   void begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
              const Subgraph& subgraph) override;

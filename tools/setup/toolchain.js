@@ -1,7 +1,7 @@
 // Finds or installs the pinned Emscripten, with CMake, Ninja and the C++ libraries.
 import fs from 'node:fs';
 import path from 'node:path';
-import {UserError, announce, attempt, cache, outputOf, which} from './shell.js';
+import {UserError, announce, attempt, cache, outputOf, root, which} from './shell.js';
 
 const EMSCRIPTEN = '4.0.9';
 const CONDA_PACKAGES = [
@@ -16,11 +16,13 @@ const CONDA_PACKAGES = [
 const CONDA_BINARYEN = 'binaryen=121';
 // Before 22, clang-tidy spends most of its time in the standard library's headers.
 const CONDA_LINTERS = ['clang-tools=22', 'clang=22'];
+// Without conda, the module's build downloads nlohmann/json.
+const FETCHED_HEADERS = [path.join(root, 'build/wasm/_deps/nlohmann_json-src/include')];
 
 /**
  * @typedef {object} Toolchain
  * @property {NodeJS.ProcessEnv} env the environment in which emcmake, cmake and ninja are found
- * @property {string[]} includeFolders where the headers of Catch2 are, if not with the system's
+ * @property {string[]} includeFolders where the headers of the C++ libraries are
  * @property {string[]} nativeOptions CMake options for the native build
  */
 
@@ -48,7 +50,7 @@ function installOnce(folder, recipe, install) {
 function fromPath() {
   const fits = outputOf('emcc', ['--version']).includes(` ${EMSCRIPTEN}`);
   if (!fits || !which('cmake') || !which('ninja')) return undefined;
-  return {env: process.env, nativeOptions: [], includeFolders: []};
+  return {env: process.env, nativeOptions: [], includeFolders: FETCHED_HEADERS};
 }
 
 /**
@@ -71,12 +73,14 @@ function fromConda() {
   const binaryen = prefix && condaPrefix('binaryen', [CONDA_BINARYEN]);
   if (!prefix || !binaryen) return undefined;
   return {
-    env: {...process.env, PATH: pathWith(path.join(prefix, 'bin')), EM_BINARYEN_ROOT: binaryen},
+    env: {
+      ...process.env,
+      PATH: pathWith(path.join(prefix, 'bin')),
+      CMAKE_PREFIX_PATH: prefix,
+      EM_BINARYEN_ROOT: binaryen,
+    },
     includeFolders: [path.join(prefix, 'include')],
-    nativeOptions: [
-      `-DCMAKE_PREFIX_PATH=${prefix}`,
-      `-DCMAKE_CXX_COMPILER=${path.join(prefix, 'bin', 'clang++')}`,
-    ],
+    nativeOptions: [`-DCMAKE_CXX_COMPILER=${path.join(prefix, 'bin', 'clang++')}`],
   };
 }
 
@@ -97,7 +101,7 @@ function fromEmsdk() {
   if (!installed) return undefined;
   const PATH = pathWith(path.join(folder, 'upstream', 'emscripten'));
   const env = {...process.env, PATH, EM_CONFIG: path.join(folder, '.emscripten')};
-  return {env, nativeOptions: [], includeFolders: []};
+  return {env, nativeOptions: [], includeFolders: FETCHED_HEADERS};
 }
 
 /** @type {Toolchain | undefined} */

@@ -91,7 +91,7 @@ function work() {
 }
 const CLOSE = {relative: 1e-3, absolute: 1e-2};
 
-const facts = () => tf.backend().context.gpu.describe();
+const facts = () => JSON.parse(tf.backend().context.gpu.describe());
 
 describeOn('the self-test at the start', 'texel', {TEXEL_PROFILE: 'software'}, () => {
   const startFresh = freshBackends();

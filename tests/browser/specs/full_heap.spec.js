@@ -1,5 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
-import {describeOnBoth} from '../harness/backends.js';
+import {explain, useTuning} from '../../../dist/index.js';
+import {describeOnBoth, describeOnGpu} from '../harness/backends.js';
 
 const FULL = /^\w+: the WebAssembly heap is out of memory$/;
 
@@ -31,32 +32,32 @@ function held() {
   return {handles, dataIds: backend.numDataIds()};
 }
 
-describeOnBoth('a full heap', () => {
-  /** Runs `work` with ever more room, until it gives `expected`. Before that it must fail cleanly. */
-  function expectCleanFailures(work, expected) {
-    const before = held();
-    const pieces = fillHeap();
-    const errors = [];
-    let result;
-    try {
-      while (result === undefined && pieces.length > 0) {
-        try {
-          result = tf.tidy(work);
-        } catch (error) {
-          errors.push(error.message ?? String(error));
-          pieces.pop()();
-        }
+/** Runs `work` with ever more room, until it gives `expected`. Before that it must fail cleanly. */
+function expectCleanFailures(work, expected) {
+  const before = held();
+  const pieces = fillHeap();
+  const errors = [];
+  let result;
+  try {
+    while (result === undefined && pieces.length > 0) {
+      try {
+        result = tf.tidy(work);
+      } catch (error) {
+        errors.push(error.message ?? String(error));
+        pieces.pop()();
       }
-    } finally {
-      for (const free of pieces) free();
-      WebAssembly.Memory.prototype.grow.and.callThrough();
     }
-    expect(errors.length).toBeGreaterThan(0);
-    expect([...new Set(errors)].filter((message) => !FULL.test(message))).toEqual([]);
-    expect(result).toEqual(expected);
-    expect(held()).toEqual(before);
+  } finally {
+    for (const free of pieces) free();
+    WebAssembly.Memory.prototype.grow.and.callThrough();
   }
+  expect(errors.length).toBeGreaterThan(0);
+  expect([...new Set(errors)].filter((message) => !FULL.test(message))).toEqual([]);
+  expect(result).toEqual(expected);
+  expect(held()).toEqual(before);
+}
 
+describeOnBoth('a full heap', () => {
   it('fails an op on strings', () => {
     const word = 'a'.repeat(100000);
     expectCleanFailures(() => {
@@ -85,6 +86,57 @@ describeOnBoth('a full heap', () => {
         for (const backend of backends) backend.dispose();
       }
     }, 100);
+  });
+});
+
+describeOnGpu('a full heap under the GPU', () => {
+  it('fails the start of a backend on a new context', () => {
+    const Backend = tf.backend().constructor;
+    const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+    tf.env().set('TEXEL_HOST_START', true);
+    tf.env().set('TEXEL_HOST_THRESHOLD', 512);
+    expectCleanFailures(() => new Backend(gl).dispose() ?? true, true);
+  });
+
+  it('fails a change of flags', () => {
+    const {context} = tf.backend();
+    expectCleanFailures(() => {
+      tf.env().set('TEXEL_DISABLE', 'strips+'.repeat(20000));
+      return context.enter() ?? true;
+    }, true);
+  });
+
+  it('fails useTuning', async () => {
+    const {renderer} = await explain(() => {});
+    const choices = Array.from({length: 2000}, (_, i) => ({work: `${i}`, schedule: 'none'}));
+    expectCleanFailures(() => useTuning({version: 1, renderer, choices}), true);
+  });
+
+  it('fails the description of a pass', () => {
+    const {context} = tf.backend();
+    const x = tf.ones([8, 8]);
+    const work = () => tf.sum(tf.matMul(x, x)).arraySync();
+    let primitives;
+    context.observe((json) => void (json && (primitives ??= JSON.parse(json).primitives)));
+    try {
+      tf.tidy(work);
+      primitives = undefined;
+      expectCleanFailures(work, 512);
+    } finally {
+      context.observe(undefined);
+    }
+    expect(primitives).toContain('MatMul');
+  });
+
+  it("fails the device's report, but not tf.memory", () => {
+    const {gpu} = tf.backend().context;
+    const {numPrograms} = tf.memory();
+    expectCleanFailures(() => {
+      expect(tf.memory().numPrograms).toBe(numPrograms);
+      const report = gpu.describe();
+      if (typeof report !== 'string') throw new Error(`Texel: ${report.message}`);
+      return JSON.parse(report).programs;
+    }, numPrograms);
   });
 });
 

@@ -143,6 +143,39 @@ describeOn('tuning', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_PROFILE: 'software
     }
     expect(() => useTuning({version: 1, renderer})).toThrowError(/"choices" must be an array/);
     expect(() => useTuning({version: 1, renderer, choices: [null]})).toThrowError(/choice 0/);
+    const circular = {};
+    circular.choices = circular;
+    expect(() => useTuning(circular)).toThrowError(/cannot be written as JSON/);
+  });
+
+  it('holds choices to their limits', () => {
+    const use = (choices) => () => useTuning({version: 1, renderer, choices});
+    const choice = {work: 'w'.repeat(200), schedule: 'none'};
+    expect(use(Array(10000).fill(choice))()).toBeTrue();
+    expect(use(Array(10001).fill(choice))).toThrowError(/an array of at most 10000/);
+    expect(use({0: choice})).toThrowError(/must be an array/);
+    for (const work of ['', `${choice.work}w`, 'é', 'a\0', 7, ['w'], {work: 'w'}]) {
+      expect(use([choice, {...choice, work}])).toThrowError(/choice 1 lacks/);
+    }
+  });
+
+  it('passes over a byte-order mark and unknown fields, in any order and at any depth', async () => {
+    tf.env().set('TEXEL_PROFILE', 'desktop');
+    const deep = '['.repeat(1e6) + ']'.repeat(1e6);
+    const note = {version: 2, work: 'é', schedule: '😀', choices: []};
+    const choices = stored.choices.map((choice) => ({...choice, note}));
+    const text = JSON.stringify({choices, renderer, version: 1, note, deep: 'DEEP'});
+    expect(useTuning(`\ufeff${text.replace('"DEEP"', deep)}`)).toBeTrue();
+    expect((await schedulesOf(product))[0]).toBe('direct 4x4 parts 2');
+    expect(() => useTuning('['.repeat(2 ** 22))).toThrowError(/not JSON/);
+    expect(() => useTuning(`"${'é'.repeat(1e6)}`)).toThrowError(/^useTuning: .{20,300}$/);
+  });
+
+  it('knows a renderer whose name is not ASCII', () => {
+    const name = 'Radeon™ 显卡 😀';
+    spyOn(tf.backend().context.gl, 'getParameter').and.returnValue(name);
+    expect(useTuning({version: 1, renderer: name, choices: []})).toBeTrue();
+    tf.backend().context.gl.getParameter.and.callThrough();
   });
 });
 
