@@ -5,10 +5,5 @@ void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   int block = min(pixel.y * targetWidth + pixel.x, lastPosition);
   int column = peelPosition(block, outputTexelsPerRow);
-#ifdef ownTexels
-  // Other passes write the rest of each row.
-  column -= ownTexels.x;
-  if (!within(column, ownTexels.y)) discard;
-#endif
   finish(block * outputLayers + firstLayer, column);
 }

@@ -106,9 +106,6 @@ async function measure(
   return isLate ? undefined : times;
 }
 
-/** A separable schedule takes over another work's time, so the two cannot be compared one by one. */
-const standsAlone = (schedule: string): boolean => !schedule.startsWith('separable');
-
 /** Measures under the picks that `use` is given. Each run tries one rival of every costly work. */
 async function search(
   run: (picks: Picks, wants?: (work: string) => boolean) => Promise<Times | undefined>,
@@ -116,8 +113,7 @@ async function search(
   const planned = await run(new Map());
   if (!planned) return [];
   const costly = [...planned].filter(
-    ([work, {ms, schedules}]) =>
-      work && standsAlone(schedules[0]) && ms >= LEAST_SHARE * totalOf(planned),
+    ([work, {ms}]) => work && ms >= LEAST_SHARE * totalOf(planned),
   );
   const choices = costly.map(
     ([
@@ -131,7 +127,7 @@ async function search(
   for (let rank = 1; rank <= RIVALS; rank++) {
     const rivals = new Map<string, string>();
     for (const [work, {schedules}] of costly) {
-      const rival = schedules.filter(standsAlone).at(rank);
+      const rival = schedules.at(rank);
       if (rival) rivals.set(work, rival);
     }
     const times = await run(rivals, (work) => rivals.has(work));

@@ -2,6 +2,7 @@
 
 #include <emscripten/bind.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "bindings/arrays.h"
@@ -92,8 +93,8 @@ void Gpu::configure(const val& settings) {
   options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
   const int busyFragments = toInt32(number("TEXEL_BUSY_FRAGMENTS"));
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
-  options.disabled = plan::Optimizations::named(textOf(settings["TEXEL_DISABLE"]));
-  if (!isOn("TEXEL_FUSE")) options.disabled.add(plan::allFusion());
+  options.disabled = plan::Optimizations::named(
+      text(textOf(settings["TEXEL_DISABLE"]), " ", isOn("TEXEL_FUSE") ? "" : plan::allFusion));
   options.verifies = isOn("TEXEL_VERIFY");
   options.usesHalf = isOn("TEXEL_HALF");
   device_->setCeiling(toInt32(number("TEXEL_MAX_TEXTURE_SIZE")),
@@ -189,10 +190,23 @@ void Gpu::begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
 bool Gpu::end() { return checked(observer_()).isTrue(); }
 
 void Gpu::setThresholds(const val& values) {
-  plan::Thresholds thresholds;
+  using plan::Thresholds;
+  static const std::map<std::string, int Thresholds::*> fields{
+      {"longestOnHeap", &Thresholds::longestOnHeap},
+      {"elementsOnHeap", &Thresholds::elementsOnHeap},
+      {"mostUnrounded", &Thresholds::mostUnrounded},
+      {"fewestHalves", &Thresholds::fewestHalves},
+      {"memoryWeight", &Thresholds::memoryWeight},
+      {"hostWeight", &Thresholds::hostWeight},
+      {"deferredNodes", &Thresholds::deferredNodes},
+      {"waitingJobs", &Thresholds::waitingJobs},
+      {"pinnedBytes", &Thresholds::pinnedBytes}};
+  Thresholds thresholds;
   const val names = val::global("Object").call<val>("keys", values);
   for (const val& name : emscripten::vecFromJSArray<val>(names)) {
-    thresholds.set(textOf(name), values[name].as<int>());
+    const auto field = fields.find(textOf(name));
+    if (field == fields.end()) fail("there is no threshold named ", textOf(name));
+    thresholds.*field->second = values[name].as<int>();
   }
   scheduler->options.thresholds = thresholds;
 }

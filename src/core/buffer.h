@@ -59,4 +59,16 @@ inline Buffer copyOf(const Source& source, int size) {
   return buffer;
 }
 
+/// Hands all elements to a sink. Those outside the heap pass through it in pieces.
+inline void pour(const Source& source, int size, const Sink& sink) {
+  if (source.onHeap()) return sink(0, source.onHeap()->as());
+  constexpr int longest = 1 << 18;
+  const Buffer piece(std::min(size, longest));
+  for (int first = 0; first < size; first += longest) {
+    const std::span<Word> words = piece.as().first(std::min(size - first, longest));
+    source.read(first, words);
+    sink(first, words);
+  }
+}
+
 }  // namespace texel

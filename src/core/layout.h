@@ -52,19 +52,6 @@ struct Rows {
   bool operator==(const Rows&) const = default;
 };
 
-/// A rectangle of a layout's matrix: some of its rows, and some of the texels in each.
-struct Region {
-  Rows rows;
-  int firstTexel = 0;
-  int endTexel = 0;
-
-  bool operator==(const Region&) const = default;
-};
-
-inline Region wholeOf(const Layout& layout) {
-  return {{0, layout.rows()}, 0, layout.texelsPerRow()};
-}
-
 /// A row length that suits a shape: its last axis, unless that would waste most lanes.
 int naturalRowLength(const Shape& shape);
 

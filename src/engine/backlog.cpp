@@ -15,24 +15,11 @@ bool isMostlyUnneeded(const Subgraph& subgraph) {
   return margin > 0;
 }
 
-void Backlog::addNodes(int count) {
-  nodes_ += count;
-  nodesSinceCut_ += count;
-}
-
-Backlog::Cut Backlog::cutBefore(bool isHeavy, bool isTaping, const plan::Options& options) {
+Backlog::Cut Backlog::cutBefore(bool isTaping, int mostNodes) {
   const bool beginsTape = !std::exchange(wasTaping_, isTaping) && isTaping;
-  if (std::max<std::ptrdiff_t>(nodes_, std::ssize(handles_)) > options.thresholds.deferredNodes) {
-    return Cut::Overflow;
-  }
+  if (nodes_ > mostNodes || std::ssize(handles_) > mostNodes) return Cut::Overflow;
   // A new tape marks a new training step, so cutting there gives every step the same plan.
-  if (beginsTape) return Cut::Step;
-  if (nodesSinceCut_ < options.thresholds.nodesBeforeStart || isTaping || !isHeavy ||
-      !options.allows(plan::Optimization::EarlyStart)) {
-    return Cut::None;
-  }
-  nodesSinceCut_ = 0;
-  return Cut::Factors;
+  return beginsTape ? Cut::Step : Cut::None;
 }
 
 std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
@@ -54,7 +41,7 @@ std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
 void Backlog::clear() {
   handles_.clear();
   results_.clear();
-  nodes_ = nodesSinceCut_ = 0;
+  nodes_ = 0;
 }
 
 }  // namespace texel

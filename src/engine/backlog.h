@@ -5,7 +5,6 @@
 
 #include "engine/handles.h"
 #include "graph/subgraph.h"
-#include "ir/options.h"
 
 namespace texel {
 
@@ -15,16 +14,15 @@ class Backlog {
  public:
   enum class Cut : std::uint8_t {
     None,
-    Factors,   ///< The two inputs of a heavy kernel, which must be stored anyway.
-    Step,      ///< All, because a training step begins.
-    Overflow,  ///< All, because too much is waiting.
+    Step,      ///< A training step begins.
+    Overflow,  ///< Too much is waiting.
   };
 
-  void addNodes(int count);
+  void addNodes(int count) { nodes_ += count; }
   void addHandle(int handle) { handles_.push_back(handle); }
 
-  /// What to start before a kernel is recorded.
-  Cut cutBefore(bool isHeavy, bool isTaping, const plan::Options& options);
+  /// Why to start all before a kernel is recorded.
+  Cut cutBefore(bool isTaping, int mostNodes);
   /// The results that nothing else uses, and the variables.
   [[nodiscard]] std::vector<NodeRef> wantedResults(const Handles& handles) const;
   void clear();
@@ -36,7 +34,6 @@ class Backlog {
   std::vector<int> handles_;  ///< Given out since the last `clear`; some are gone again.
   std::vector<NodeRef> results_;
   int nodes_ = 0;
-  int nodesSinceCut_ = 0;
   bool wasTaping_ = false;
 };
 

@@ -82,11 +82,7 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
-  if (!isCapturing) {
-    unpin(
-        pins_.due(handles_, scheduler_->bytesStarted, scheduler_->options.thresholds.pinnedBytes));
-    startEarly(kernel, call);
-  }
+  if (!isCapturing) startEarly(call.inputs());
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -129,16 +125,11 @@ void Engine::unpin(std::vector<NodeRef> due) {
   }
 }
 
-void Engine::startEarly(const kernels::Kernel& kernel, const kernels::Call& call) {
-  const std::span<const Tensor> inputs = call.inputs();
-  const Backlog::Cut cut =
-      backlog_.cutBefore((kernel.traits & kernels::Heavy) != 0, isTaping, scheduler_->options);
+void Engine::startEarly(std::span<const Tensor> inputs) {
+  const plan::Thresholds& thresholds = scheduler_->options.thresholds;
+  unpin(pins_.due(handles_, scheduler_->bytesStarted, thresholds.pinnedBytes));
+  const Backlog::Cut cut = backlog_.cutBefore(isTaping, thresholds.deferredNodes);
   if (cut == Backlog::Cut::None) return;
-  if (cut == Backlog::Cut::Factors) {
-    ++scheduler_->tally["earlyStart"];
-    // A bias may yet be fused.
-    return start(inputs.first(inputs.size() < 2 ? 1 : 2));
-  }
   // The call itself holds its inputs, so they would not look like final results.
   flush(workIn(inputs));
   if (cut != Backlog::Cut::Overflow) return;

@@ -23,8 +23,15 @@ void drawTrial(const plan::Executable& plan, const plan::Dispatch& dispatch, Dev
   }
   std::vector<StorageRef> outputs;
   for (const int value : dispatch.outputs) outputs.push_back(texel(value, dispatch.tile));
-  device.draw({*dispatch.program, dispatch.shader.uniforms, inputs, outputs,
-               wholeOf(outputs[0]->layout), 0, dispatch.tile, 1, true});
+  device.draw({*dispatch.program,
+               dispatch.shader.uniforms,
+               inputs,
+               outputs,
+               {0, dispatch.tile},
+               0,
+               dispatch.tile,
+               1,
+               true});
 }
 
 }  // namespace

@@ -9,21 +9,13 @@
 namespace texel {
 namespace {
 
-/// Reads elements that are on the host. Those outside the heap pass through it in pieces.
+/// Reads elements that are on the host. It shares them, so it outlives whatever becomes of their
+/// node.
 class HostDownload final : public Download {
  public:
   explicit HostDownload(const Node& node) : elements_(node.host()), size_(node.size) {}
 
-  void finish(const Sink& sink) override {
-    if (elements_->onHeap()) return sink(0, elements_->onHeap()->as());
-    constexpr int longest = 1 << 18;
-    const Buffer piece(std::min(size_, longest));
-    for (int first = 0; first < size_; first += longest) {
-      const std::span<Word> words = piece.as().first(std::min(size_ - first, longest));
-      elements_->read(first, words);
-      sink(first, words);
-    }
-  }
+  void finish(const Sink& sink) override { pour(*elements_, size_, sink); }
 
  private:
   Elements elements_;
@@ -57,7 +49,7 @@ Processor& Scheduler::processor() const {
   return *processor_;
 }
 
-std::string Scheduler::failure() const {
+const std::string& Scheduler::failure() const {
   return processor_ ? processor_->test.failure() : reasonForGivingUp_;
 }
 

@@ -37,7 +37,7 @@ class Scheduler {
   /// Drops the device, and leaves all work to the host for good.
   void giveUp(std::string reason);
   /// Why the device has failed its self-test, or was given up; empty if neither.
-  [[nodiscard]] std::string failure() const;
+  [[nodiscard]] const std::string& failure() const;
 
   /// Has the targets computed: at once, or when their programs are ready. During a rehearsal it
   /// only queues the programs.

@@ -133,7 +133,7 @@ void GlDevice::draw(const Draw& draw) {
   } else {
     static_cast<Surface&>(output.texture()).bindAsTarget(draw.firstLayer, draw.targets, bindings_);
   }
-  const auto [firstLine, height] = output.linesOf(draw.region.rows);
+  const auto [firstLine, height] = output.linesOf(draw.rows);
   const auto rows = static_cast<int>(
       std::clamp<std::int64_t>(maxFetchesPerDraw / draw.fetches / output.width, 1, height));
   for (int top = firstLine; top < height; top += rows) {

@@ -17,8 +17,6 @@ struct Definition {
   const char* kernel = "";  ///< The tfjs kernel that recorded it.
   /// A step on a kernel's way to its outputs, such as the sum in a mean. It keeps all its bits.
   bool isPartial = false;
-  /// Finite factors that a kernel has worked out once from constants; see `Derivatives::norm`.
-  bool isNormFactor = false;
 
   template <typename Kind>
   [[nodiscard]] const Kind* as() const {

@@ -1,6 +1,7 @@
 // The times are nanoseconds on a 2.8 GHz Xeon, in V8. The product's was timed alone, and the others
 // beside it. They are right to within a factor of about two, which is less than processors differ.
 #include <algorithm>
+#include <cmath>
 
 #include "host/evaluate.h"
 
@@ -49,8 +50,8 @@ double nanosecondsOf(const Node& node) {
   if (const auto* pool = node.as<Pool>()) return tapsOf(pool->window) * 0.16;
   if (const auto* peak = node.as<Peak>()) return tapsOf(peak->window) * 0.75;
   if (const auto* spread = node.as<Spread>()) return tapsOf(spread->window) * 0.75;
-  if (const auto* search = node.as<Search>()) return size * halvingsOf(search->length) * 3;
-  if (const auto* topK = node.as<TopK>()) return inputSize * 3 + size * halvingsOf(topK->k - 1) * 3;
+  if (const auto* search = node.as<Search>()) return size * std::log2(search->length + 1.0) * 3;
+  if (const auto* topK = node.as<TopK>()) return inputSize * 3 + size * std::log2(topK->k) * 3;
   if (node.as<Resize>()) return size * 3;
   if (node.as<Warp>() || node.as<Fourier>()) return size * 8;
   return std::max(size, inputSize) * (node.as<Reduce>() || node.as<Concat>() ? 0.7 : 2.5);

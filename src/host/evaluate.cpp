@@ -15,8 +15,8 @@ using plan::Problem;
 
 /// The host reads views in place, and weights as they are.
 const plan::Options& hostOptions() {
-  using enum plan::Optimization;
-  static const plan::Options options{.disabled = {Excerpts, CompactWeights}};
+  static const plan::Options options{.disabled =
+                                         plan::Optimizations::named("excerpts compactWeights")};
   return options;
 }
 

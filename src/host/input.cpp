@@ -11,17 +11,6 @@ namespace {
 /// A call into JavaScript takes about as long as copying this many words.
 constexpr int wordsPerCall = 2048;
 
-/// The first word of its source that a view reads, and the one after the last.
-std::pair<int, int> reachOf(const View& view) {
-  int low = view.offset;
-  int high = view.offset;
-  for (const Axis& axis : view.axes) {
-    low += axis.stride * (axis.stride < 0 ? axis.high - 1 : axis.low);
-    high += axis.stride * (axis.stride < 0 ? axis.low : axis.high - 1);
-  }
-  return {low, high + 1};
-}
-
 }  // namespace
 
 Input::Input(DType dtype, int size, const Source& source, const View* view, Node* keeper)

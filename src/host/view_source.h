@@ -17,4 +17,10 @@ class ViewSource final : public Source {
   std::span<const Word> words_;
 };
 
+/// The first word of its source that a view reads, and the one after the last.
+std::pair<int, int> reachOf(const View& view);
+
+/// Reads a view of a large array in pieces, so that the array is never on the heap as a whole.
+Buffer copyThrough(const View& view, const Source& source);
+
 }  // namespace texel::host

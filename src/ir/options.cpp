@@ -25,23 +25,4 @@ Optimizations Optimizations::named(std::string_view names) {
   return named;
 }
 
-void Thresholds::set(std::string_view name, int value) {
-  const std::pair<std::string_view, int*> fields[] = {
-      {"longestOnHeap", &longestOnHeap}, {"elementsOnHeap", &elementsOnHeap},
-      {"mostUnrounded", &mostUnrounded}, {"fewestHalves", &fewestHalves},
-      {"memoryWeight", &memoryWeight},   {"nodesBeforeStart", &nodesBeforeStart},
-      {"deferredNodes", &deferredNodes}, {"waitingJobs", &waitingJobs},
-      {"pinnedBytes", &pinnedBytes},     {"hostWeight", &hostWeight}};
-  for (const auto& [known, field] : fields) {
-    if (known == name) return void(*field = value);
-  }
-  fail("there is no threshold called ", name);
-}
-
-Optimizations allFusion() {
-  using enum Optimization;
-  return {Fusion,           Winograd, Separable,  ConcatInPlace, Growth,
-          HorizontalFusion, Inlining, Statistics, Strips};
-}
-
 }  // namespace texel::plan

@@ -16,14 +16,10 @@ namespace texel::plan {
 enum class Optimization : std::uint8_t {
   Fusion,
   Winograd,
-  Separable,
   SharedPrograms,
-  ScaledWeights,
   CompactWeights,
   HalfActivations,
   Excerpts,
-  Clips,
-  ConcatInPlace,
   Growth,
   HorizontalFusion,
   Inlining,
@@ -31,28 +27,21 @@ enum class Optimization : std::uint8_t {
   Strips,
   SharedTextures,
   Precedents,
-  EarlyStart,
 };
 
 /// As `TEXEL_DISABLE` takes them.
 inline constexpr std::array optimizationNames{
-    "fusion",         "winograd",         "separable", "sharedPrograms", "scaledWeights",
-    "compactWeights", "halfActivations",  "excerpts",  "clips",          "concatInPlace",
-    "growth",         "horizontalFusion", "inlining",  "statistics",     "strips",
-    "sharedTextures", "precedents",       "earlyStart"};
+    "fusion",   "winograd",       "sharedPrograms",   "compactWeights", "halfActivations",
+    "excerpts", "growth",         "horizontalFusion", "inlining",       "statistics",
+    "strips",   "sharedTextures", "precedents"};
 
 class Optimizations {
  public:
-  Optimizations() = default;
-  Optimizations(std::initializer_list<Optimization> members) {
-    for (const Optimization member : members) add(member);
-  }
   /// Takes names, or "all", with spaces or plus signs between them. Throws for any other word.
   static Optimizations named(std::string_view names);
 
   [[nodiscard]] bool has(Optimization member) const { return (bits_ & bitOf(member)) != 0; }
   void add(Optimization member) { bits_ |= bitOf(member); }
-  void add(Optimizations others) { bits_ |= others.bits_; }
 
  private:
   static std::uint32_t bitOf(Optimization member) { return 1U << static_cast<unsigned>(member); }
@@ -75,16 +64,11 @@ struct Thresholds {
   int memoryWeight = 1;
   /// How many times over the host's time counts against a round trip, or against linking.
   int hostWeight = 1;
-  /// After this many nodes the GPU is given something to do while JavaScript records on.
-  int nodesBeforeStart = 160;
   /// These bound what a program that never reads, or never yields, may pile up.
   int deferredNodes = 8192;
   int waitingJobs = 32;
   /// Recipes may keep this many bytes of disposed tensors alive before anything looks at them.
   int pinnedBytes = 8 << 20;
-
-  /// Throws if there is none of that name.
-  void set(std::string_view name, int value);
 };
 
 /// A schedule's name, and the text that stands for a primitive with its sizes.
@@ -112,6 +96,7 @@ struct Options {
 };
 
 /// What `TEXEL_FUSE` turns off, to leave one pass for each primitive.
-Optimizations allFusion();
+inline constexpr auto allFusion =
+    "fusion winograd growth horizontalFusion inlining statistics strips";
 
 }  // namespace texel::plan

@@ -47,7 +47,6 @@ class ExpressionPrinter {
     const shader::Load& load = defined.load;
     if (defined.kind == StageResult) return stage_;
     if (defined.kind == Constant) return text("%", defined.source);
-    if (defined.kind == Literal) return text(std::bit_cast<float>(defined.source));
     if (defined.kind == PartTexel || defined.kind == PartElement) return text("p", defined.source);
     if (defined.kind == Load) {
       return text(load.inlined ? text("{", print(*load.inlined), "}") : text("v", load.value),
@@ -77,10 +76,9 @@ std::string print(const Part& part) {
 
 std::string print(const Pass& pass) {
   const shader::Pass& body = *pass.body;
-  const auto [rows, firstTexel, endTexel] = pass.region();
-  std::string region;
-  if (rows.count() < body.output.rows()) append(region, " rows ", rows.first, "..", rows.end);
-  if (!body.fillsRows()) append(region, " texels ", firstTexel, "..", endTexel);
+  const auto [first, end] = pass.rows;
+  const std::string region =
+      end - first < body.output.rows() ? text(" rows ", first, "..", end) : "";
   std::string line;
   for (int number = 0; number < std::ssize(body.parts); ++number) {
     append(line, number > 0 ? "; " : "", body.parts.size() > 1 ? text("p", number, " ") : "");
@@ -93,11 +91,10 @@ std::string print(const Pass& pass) {
 
 std::string print(const Value& value) {
   constexpr const char* kinds[] = {"input", "constant", "temporary", "export"};
-  const auto& [view, factors, form] = value.derivation;
+  const auto& [view, form] = value.derivation;
   const Layout& layout = value.layout;
   return text(kinds[static_cast<int>(value.kind)],
               value.operation == none ? "" : text(" %", value.operation, view ? "'" : ""),
-              factors == none ? "" : text(" times %", factors),
               form == shader::WeightForm::Winograd ? " winograd " : " ",
               encodingOf(layout.format).name, Shape{layout.rows(), layout.rowLength},
               value.keptRows > 0 ? " growing" : "",
@@ -108,7 +105,7 @@ std::string print(const Value& value) {
 }  // namespace
 
 std::string print(const Problem& problem) {
-  constexpr const char* origins[] = {"", "scalar", "host", "factors", "device"};
+  constexpr const char* origins[] = {"", "scalar", "host", "device"};
   constexpr const char* needs[] = {"", " held", " stored", " result"};
   std::string lines;
   for (int index = 0; index < problem.size(); ++index) {

@@ -8,8 +8,7 @@ static_assert(std::has_unique_object_representations_v<Facts> &&
 
 Origin originOf(const Node& node) {
   if (node.layout()) return Origin::Device;
-  if (node.size == 1) return Origin::Scalar;
-  return node.isNormFactor ? Origin::NormFactors : Origin::Host;
+  return node.size == 1 ? Origin::Scalar : Origin::Host;
 }
 
 Placement placementOf(int index, const Subgraph& subgraph) {

@@ -23,13 +23,8 @@ enum class Need : std::uint8_t {
   Result,  ///< As `Stored`, and it is what was asked for.
 };
 
-enum class Origin : std::uint8_t {
-  Computed,
-  Scalar,  ///< One number on the host.
-  Host,
-  NormFactors,  ///< On the host, and finite.
-  Device,
-};
+/// A scalar is one number on the host.
+enum class Origin : std::uint8_t { Computed, Scalar, Host, Device };
 
 /// The fields of an operation that are plain bytes.
 struct Facts {

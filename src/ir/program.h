@@ -14,7 +14,6 @@ namespace texel::plan {
 /// What the host does to an input's elements to make a constant of them, in this order.
 struct Derivation {
   std::optional<View> view = {};
-  int factors = none;  ///< An input, each of whose elements multiplies one column.
   shader::WeightForm form = shader::WeightForm::AsItIs;
 
   bool operator==(const Derivation&) const = default;
@@ -62,10 +61,6 @@ struct Pass {
   int origin = 0;                      ///< The first row of the strip that it reads, if any.
   std::vector<int> operations = {};    ///< All that it computes.
   std::shared_ptr<const Ranking> ranking = {};
-
-  [[nodiscard]] Region region() const {
-    return {rows, body->firstTexel, body->firstTexel + body->result().texelsPerRow()};
-  }
 };
 
 /// How much larger than its layout a texture may be.
@@ -96,9 +91,7 @@ struct Treatment {
   std::shared_ptr<const Ranking> ranking;  ///< None if there was only one way.
   bool isRoot = false;  ///< It ends a pass. Any other is worked into each pass that uses it.
   Format format = Format::Float32;
-  int factors = none;      ///< The input by which an anchor's weights are multiplied beforehand.
-  bool isSkipped = false;  ///< It is the product that those weights make needless.
-  int value = none;        ///< That holds it, if it is a root or is on the device.
+  int value = none;  ///< That holds it, if it is a root or is on the device.
 };
 
 struct Program {

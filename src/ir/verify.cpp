@@ -12,15 +12,6 @@ namespace {
 
 using shader::Term;
 
-bool intersect(const Region& a, const Region& b) {
-  return a.rows.first < b.rows.end && b.rows.first < a.rows.end && a.firstTexel < b.endTexel &&
-         b.firstTexel < a.endTexel;
-}
-
-std::int64_t areaOf(const Region& region) {
-  return std::int64_t{region.rows.count()} * (region.endTexel - region.firstTexel);
-}
-
 /// Follows the passes in order, with what has been written so far.
 class Verifier {
  public:
@@ -78,7 +69,7 @@ class Verifier {
     if (value.kind == Value::Kind::Constant) {
       check(holdsItsElements(value), "reads v", index, ", whose format does not hold its values");
     } else if (value.stripRows > 0) {
-      const Rows held = written_[index].empty() ? Rows{} : written_[index].back().rows;
+      const Rows held = written_[index];
       const std::optional<Rows> needed = rowsNeeded(pass, index);
       check(needed && needed->first >= held.first && needed->end <= held.end &&
                 pass.origin == held.first,
@@ -107,22 +98,22 @@ class Verifier {
 
   void write(int index, const Pass& pass) {
     const Value& value = program_.values[index];
-    const Region region = pass.region();
     check(pass.body->output == value.layout, "writes v", index, " in another layout than it has");
-    check(value.stripRows == 0 || region.rows.count() <= value.stripRows, "writes more rows of v",
-          index, " than its strip holds");
-    if (value.base != none) written_[index] = {wholeOf(program_.values[value.base].layout)};
-    const auto meets = [&](const Region& earlier) { return intersect(earlier, region); };
-    check(value.stripRows > 0 || std::ranges::none_of(written_[index], meets), "writes some of v",
-          index, " again");
-    written_[index].push_back(region);
+    Rows& written = written_[index];
+    if (value.stripRows > 0) {
+      check(pass.rows.count() <= value.stripRows, "writes more rows of v", index,
+            " than its strip holds");
+      written.first = pass.rows.first;
+    } else {
+      const int next = value.base == none ? written.end : program_.values[value.base].layout.rows();
+      check(pass.rows.first == next, "writes v", index, " from row ", pass.rows.first, ", not ",
+            next);
+    }
+    written.end = pass.rows.end;
   }
 
   [[nodiscard]] bool isWhole(int index) const {
-    std::int64_t area = 0;
-    for (const Region& region : written_[index]) area += areaOf(region);
-    return program_.values[index].stripRows == 0 &&
-           area == areaOf(wholeOf(program_.values[index].layout));
+    return written_[index] == Rows{0, program_.values[index].layout.rows()};
   }
 
   void checkExport(int operation) {
@@ -147,7 +138,7 @@ class Verifier {
   const Program& program_;
   std::string_view step_;
   std::vector<Lifetime> lifetimes_;
-  std::vector<std::vector<Region>> written_;
+  std::vector<Rows> written_;
   std::vector<int> textures_;  ///< For each value, the number of its allocation.
   int pass_ = 0;
 };

@@ -55,12 +55,10 @@ std::vector<NodeRef> factorsAndShifts(const Parameters& parameters, int channels
                                    at(parameters.mean) * factor);
     if (!std::isfinite(factors[i]) || !std::isfinite(shifts[i])) return {};
   }
-  std::vector nodes{constant(factors, {channels}).node, constant(shifts, {channels}).node};
-  nodes[0]->isNormFactor = true;
-  return nodes;
+  return {constant(factors, {channels}).node, constant(shifts, {channels}).node};
 }
 
-/// A trained layer's parameters come down to two, once. The planner may move one into the weights.
+/// A trained layer's parameters come down to two, once.
 std::optional<Tensor> byConstants(const Tensor& x, const Parameters& parameters) {
   if (x.dtype != DType::Float32 || x.rank() == 0 || !isProduct(*x.node)) return std::nullopt;
   const int channels = x.extent(-1);

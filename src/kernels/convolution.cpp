@@ -88,17 +88,17 @@ Outputs kernel(const Call& call) {
 }
 
 constexpr Kernel table[] = {
-    {"Conv2D", kernel<convolution, Kind::Dense>, Heavy},
-    {"Conv2DBackpropFilter", kernel<filterGradient, Kind::Dense>, Heavy},
-    {"Conv2DBackpropInput", kernel<inputGradient, Kind::Dense>, Heavy},
-    {"Conv3D", kernel<convolution, Kind::Volume>, Heavy},
-    {"Conv3DBackpropFilterV2", kernel<filterGradient, Kind::Volume>, Heavy},
-    {"Conv3DBackpropInputV2", kernel<inputGradient, Kind::Volume>, Heavy},
-    {"DepthwiseConv2dNative", kernel<convolution, Kind::Depthwise>, Heavy},
-    {"DepthwiseConv2dNativeBackpropFilter", kernel<filterGradient, Kind::Depthwise>, Heavy},
-    {"DepthwiseConv2dNativeBackpropInput", kernel<inputGradient, Kind::Depthwise>, Heavy},
-    {"FusedConv2D", kernel<convolution, Kind::Dense>, Heavy},
-    {"FusedDepthwiseConv2D", kernel<convolution, Kind::Depthwise>, Heavy},
+    {"Conv2D", kernel<convolution, Kind::Dense>},
+    {"Conv2DBackpropFilter", kernel<filterGradient, Kind::Dense>},
+    {"Conv2DBackpropInput", kernel<inputGradient, Kind::Dense>},
+    {"Conv3D", kernel<convolution, Kind::Volume>},
+    {"Conv3DBackpropFilterV2", kernel<filterGradient, Kind::Volume>},
+    {"Conv3DBackpropInputV2", kernel<inputGradient, Kind::Volume>},
+    {"DepthwiseConv2dNative", kernel<convolution, Kind::Depthwise>},
+    {"DepthwiseConv2dNativeBackpropFilter", kernel<filterGradient, Kind::Depthwise>},
+    {"DepthwiseConv2dNativeBackpropInput", kernel<inputGradient, Kind::Depthwise>},
+    {"FusedConv2D", kernel<convolution, Kind::Dense>},
+    {"FusedDepthwiseConv2D", kernel<convolution, Kind::Depthwise>},
 };
 
 }  // namespace

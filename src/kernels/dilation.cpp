@@ -68,11 +68,11 @@ Tensor gradient(const Call& call, Of wanted) {
 }
 
 constexpr Kernel table[] = {
-    {"Dilation2D", dilation, Heavy},
+    {"Dilation2D", dilation},
     {"Dilation2DBackpropFilter",
-     [](const Call& call) { return Outputs{gradient(call, Of::Filter)}; }, Heavy},
-    {"Dilation2DBackpropInput", [](const Call& call) { return Outputs{gradient(call, Of::Input)}; },
-     Heavy},
+     [](const Call& call) { return Outputs{gradient(call, Of::Filter)}; }},
+    {"Dilation2DBackpropInput",
+     [](const Call& call) { return Outputs{gradient(call, Of::Input)}; }},
 };
 
 }  // namespace

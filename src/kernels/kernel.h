@@ -15,11 +15,9 @@ enum Trait : std::uint8_t {
   ReturnsList = 1,
   /// It reads its inputs back, because its output's shape depends on them or they are strings.
   OnHost = 2,
-  /// Its inputs must be stored anyway, so deferred work can be started before it at no cost.
-  Heavy = 4,
   /// Its output is its input under another name, and has the same data id, as on stock. An edit of
   /// the array that either gives is an edit of both, so no other kernel may share one.
-  Aliases = 8,
+  Aliases = 4,
 };
 
 /// A tfjs kernel. It checks its arguments and records primitives; its errors get its name put

@@ -14,9 +14,9 @@ Tensor product(const Call& call) {
 }
 
 constexpr Kernel table[] = {
-    {"BatchMatMul", [](const Call& call) { return Outputs{product(call)}; }, Heavy},
-    {"_FusedMatMul", [](const Call& call) { return Outputs{biasAndActivate(product(call), call)}; },
-     Heavy},
+    {"BatchMatMul", [](const Call& call) { return Outputs{product(call)}; }},
+    {"_FusedMatMul",
+     [](const Call& call) { return Outputs{biasAndActivate(product(call), call)}; }},
 };
 
 }  // namespace

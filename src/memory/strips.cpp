@@ -10,8 +10,7 @@ namespace {
 constexpr int rowGroup = 8;
 
 bool isPlain(const Pass& pass) {
-  return pass.outputs.size() == 1 && pass.body->fillsRows() &&
-         pass.body->output.mapping == Mapping::Folded;
+  return pass.outputs.size() == 1 && pass.body->output.mapping == Mapping::Folded;
 }
 
 /// For each pass, the bytes of its output if that can be cut, and else 0.

@@ -15,9 +15,7 @@ constexpr int maxParts = 4;
 constexpr int furthestMove = 8;
 
 bool suitEachOther(const shader::Pass& a, const shader::Pass& b) {
-  if (a.sharing() != b.sharing() || a.output != b.output || !a.fillsRows() || !b.fillsRows()) {
-    return false;
-  }
+  if (a.sharing() != b.sharing() || a.output != b.output) return false;
   return a.sharing() == Sharing::ByRows ||
          structureOf(*a.parts[0].stage) == structureOf(*b.parts[0].stage);
 }

@@ -72,9 +72,8 @@ std::optional<shader::Pass> withStatistics(shader::Pass reader, const Pass& pass
   return reader;
 }
 
-/// The reader as it is when it computes a pass's texels as it reads them. Sets `isWanted` if one of
-/// its stages counts on that.
-std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass, bool& isWanted) {
+/// The reader as it is when it computes a pass's texels as it reads them.
+std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass) {
   const auto inlined = std::make_shared<const Part>(pass.body->parts.back());
   bool keepsRows = reader.unwritten == 0 && reader.tile() == 1;
   for (Part& part : reader.parts) {
@@ -83,10 +82,8 @@ std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass, b
       const auto reach = reachOf(part, term.load, operand);
       keepsRows = keepsRows && reach && reach->isOwnRow();
       term.load.inlined = inlined;
-      isWanted = isWanted || (operand && operand->isInlined);
     });
   }
-  if (overlap(valuesReadBy(reader), pass.outputs)) return std::nullopt;
   if (pass.body->unwritten == 0) return reader;
   if (!keepsRows) return std::nullopt;
   renumberParts(reader, pass.body->unwritten);
@@ -142,7 +139,7 @@ class Inliner {
   [[nodiscard]] bool canBeCalled(const shader::Pass& pass) const {
     const shader::Stage* stage = pass.parts.back().stage;
     return program_.options().allows(Optimization::Inlining) && pass.written().size() == 1 &&
-           pass.fillsRows() && (!stage || stage->isInlinable);
+           (!stage || stage->isInlinable);
   }
 
   /// Whether each part gives one number for a row, and some part reads all of that row.
@@ -171,15 +168,14 @@ class Inliner {
   bool tryToInline(int index, bool hasPrecedent) {
     const Pass& pass = passes_[index];
     Pass merged = passes_[readers_[index]];
-    bool isWanted = hasPrecedent;
     std::optional<shader::Pass> body;
     if (givesStatistics(*pass.body)) body = withStatistics(*merged.body, pass);
     const Optimization way = body ? Optimization::Statistics : Optimization::Inlining;
-    if (!body && canBeCalled(*pass.body)) body = withInlined(*merged.body, pass, isWanted);
+    if (!body && canBeCalled(*pass.body)) body = withInlined(*merged.body, pass);
     if (!body || !fitsOneProgram(*body)) return false;
     const shader::Work work = shader::workOf(*body);
-    const float repeated = work.fetches * static_cast<float>(body->result().positions());
-    isWanted = isWanted || (givesStatistics(*pass.body) && repeated <= fewFetches);
+    const float repeated = work.fetches * static_cast<float>(body->output.positions());
+    const bool isWanted = hasPrecedent || (givesStatistics(*pass.body) && repeated <= fewFetches);
     const bool spills = work.registers > program_.options().profile.mostRegisters && !hasPrecedent;
     merged.body = std::make_shared<shader::Pass>(*std::move(body));
     if (work.fetches > mostFetches || spills || !(isWanted || pays(index, merged))) return false;

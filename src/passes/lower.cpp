@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/error.h"
 #include "ir/layouts.h"
@@ -139,7 +138,6 @@ class Lowering {
   }
 
   int addTerm(Draft& expression, int index) {
-    if (treatments_[index].isSkipped) return addTerm(expression, problem_.inputs(index)[0]);
     std::vector<int>& nodes = expression.nodes;
     const auto known = std::ranges::find(nodes, index);
     if (known != nodes.end()) return static_cast<int>(known - nodes.begin());
@@ -221,8 +219,7 @@ class Lowering {
       return {term};
     }
     // What comes from the host is repacked on its way to the device, once.
-    Derivation derivation{.factors = isWeights ? treatments_[anchor].factors : none,
-                          .form = operand.form};
+    Derivation derivation{.form = operand.form};
     if (source != node) derivation.view = std::move(view);
     const bool keepsValues = isWeights && operand.form == shader::WeightForm::AsItIs;
     const int rowLength =
@@ -296,25 +293,5 @@ class Lowering {
 }  // namespace
 
 void lower(Program& program) { Lowering(program).run(); }
-
-bool addClips(Program& program) {
-  bool hasAdded = false;
-  for (const Pass& pass : program.passes) {
-    Expression& epilogue = pass.body->parts[0].epilogue;
-    const Term& last = epilogue.back();
-    const bool isSum = last.kind == Term::Kind::Operation && last.op == Operator::Add;
-    if (pass.body->tile() == 1 || !isSum || last.dtype != DType::Float32) continue;
-    const int sum = static_cast<int>(epilogue.size()) - 1;
-    for (const float bound : {-INFINITY, INFINITY}) {
-      epilogue.push_back({Term::Kind::Literal, DType::Float32, toWord(bound)});
-    }
-    epilogue.push_back({.kind = Term::Kind::Operation,
-                        .dtype = DType::Float32,
-                        .op = Operator::Clip,
-                        .arguments = {sum, sum + 1, sum + 2}});
-    hasAdded = true;
-  }
-  return hasAdded;
-}
 
 }  // namespace texel::plan

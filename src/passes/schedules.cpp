@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <climits>
 #include <functional>
+#include <set>
 
 #include "core/text.h"
-#include "passes/selection.h"
 #include "passes/steps.h"
 #include "shader/lower.h"
 
@@ -82,44 +82,25 @@ class Chooser {
       : program_(program),
         problem_(program.problem),
         options_(program.options()),
-        isComputedWith_(problem_.size()),
-        leastTimes_(problem_.size()) {
+        isComputedWith_(problem_.size()) {
     for (int node = 0; node < problem_.size(); ++node) {
       if (!problem_[node].as<Elementwise>()) continue;
       for (const int input : problem_.inputs(node)) isComputedWith_[input] = true;
     }
   }
 
-  void run() && {
-    for (int node = 0; node < problem_.size(); ++node) {
-      if (problem_[node].isAnchor()) list(node);
-    }
-    if (options_.allows(Optimization::SharedPrograms) && selection_.sharePrograms()) {
-      program_.applied.add(Optimization::SharedPrograms);
-    }
-    for (std::size_t i = 0; i < listed_.size(); ++i) build(listed_[i], selection_.chosen(i));
+  void choose(int node) {
+    const shader::Context context = contextOf(node);
+    const Menu menu = menuOf(problem_[node].primitive, context);
+    Treatment& treatment = program_.treatments[node];
+    Schedule& schedule = program_.decisions[node].schedule;
+    schedule = menu.schedules[menu.schedules.size() == 1 ? 0 : rank(node, menu)];
+    treatment.stages = menu.build(schedule);
+    for (const shader::Stage& stage : treatment.stages) programs_.insert(structureOf(stage));
+    if (schedule.algorithm == Algorithm::Winograd) program_.applied.add(Optimization::Winograd);
   }
 
  private:
-  /// A node with several schedules, which are the options of one question in `selection_`.
-  struct Listed {
-    int node;
-    shader::Schedules schedules;
-    Ranking ranking;
-  };
-
-  /// The depthwise convolution that gives a node for one use alone, by way of elementwise work.
-  [[nodiscard]] int depthwiseBefore(int node) const {
-    constexpr int longestEpilogue = 8;
-    for (int step = 0; step < longestEpilogue; ++step) {
-      if (problem_[node].mustBeStored() || problem_[node].uses > 1) break;
-      if (problem_[node].as<Depthwise>()) return node;
-      if (!problem_[node].as<Elementwise>()) break;
-      node = problem_.inputs(node)[0];
-    }
-    return none;
-  }
-
   [[nodiscard]] shader::Context contextOf(int index) const {
     const auto valueOf = [&](int node) {
       return shader::Value{problem_[node].dtype, problem_[node].size, problem_[node].rowLength};
@@ -130,94 +111,68 @@ class Chooser {
       const int weights = problem_.hostWeightsOf(index);
       context.inputs[1].isConstant =
           weights != none && !isComputedWith_[weights] && !options_.isTraining;
-    } else if (problem_[index].as<MatMul>() && options_.allows(Optimization::Separable)) {
-      context.inputs[0].isDepthwise = depthwiseBefore(problem_.inputs(index)[0]) != none;
     }
     return context;
   }
 
-  /// A depthwise convolution as one that its reader can call.
-  [[nodiscard]] Stages inlinableDepthwise(int node) const {
-    const shader::Context context = contextOf(node);
-    const Menu menu = menuOf(problem_[node].primitive, context);
-    return menu.build(*std::ranges::find(menu.schedules, 1, &Schedule::tile));
-  }
-
-  Selection::Option rate(int node, const Schedule& schedule, Stages stages) {
-    Selection::Option option;
-    if (schedule.algorithm == Algorithm::Separable) {
-      const int depthwise = depthwiseBefore(problem_.inputs(node)[0]);
-      stages[0].work.add(inlinableDepthwise(depthwise)[0].work, stages[0].operands[0].reads, 1);
-      option.microseconds -= leastTimes_[depthwise];
-    }
-    for (const shader::Stage& stage : stages) {
-      const shader::Cost cost = shader::costOf(stage, options_.profile);
-      option.microseconds += cost.microseconds;
-      option.programs.push_back(selection_.program(shader::structureOf(stage), cost.linkShare()));
-    }
-    return option;
-  }
-
-  [[nodiscard]] std::string_view tunedSchedule(const std::string& work) const {
-    if (!options_.tuning) return {};
-    const auto pick = std::ranges::find(*options_.tuning, work, &Pick::work);
-    return pick == options_.tuning->end() ? std::string_view{} : pick->schedule;
-  }
-
-  void list(int node) {
-    const shader::Context context = contextOf(node);
-    const Menu menu = menuOf(problem_[node].primitive, context);
-    if (menu.schedules.size() == 1) {
-      program_.treatments[node].stages = menu.build(menu.schedules[0]);
-      program_.decisions[node].schedule = menu.schedules[0];
-      return;
-    }
+  /// Gives an anchor its ranking, and the place of the schedule that it is to have.
+  int rank(int node, const Menu& menu) {
     Ranking ranking{describeWork(problem_, node), {}};
-    const std::string_view tuned = tunedSchedule(ranking.work);
-    std::vector<Selection::Option> options;
-    const Decisions* precedent = program_.precedent;
-    int fixed = precedent ? mostLike((*precedent)[node].schedule, menu.schedules) : none;
-    for (const Schedule& schedule : menu.schedules) {
-      if (nameOf(schedule) == tuned) fixed = static_cast<int>(options.size());
-      options.push_back(rate(node, schedule, menu.build(schedule)));
-      ranking.entries.push_back({nameOf(schedule), options.back().microseconds});
-      if (schedule.algorithm == Algorithm::Winograd) options.back().microseconds *= winogradMargin;
-    }
-    leastTimes_[node] =
-        std::ranges::min(options, {}, &Selection::Option::microseconds).microseconds;
-    selection_.ask(std::move(options), fixed);
-    listed_.push_back({node, menu.schedules, std::move(ranking)});
-  }
-
-  void build(Listed& listed, int chosen) {
-    auto& [node, schedules, ranking] = listed;
     std::vector<Ranking::Entry>& entries = ranking.entries;
+    std::vector<float> prices;
+    for (const Schedule& schedule : menu.schedules) {
+      float microseconds = 0;
+      float links = 0;
+      for (const shader::Stage& stage : menu.build(schedule)) {
+        const shader::Cost cost = shader::costOf(stage, options_.profile);
+        microseconds += cost.microseconds;
+        if (!options_.allows(Optimization::SharedPrograms)) continue;
+        if (programs_.contains(structureOf(stage))) {
+          program_.applied.add(Optimization::SharedPrograms);
+        } else {
+          links += cost.linkShare();
+        }
+      }
+      entries.push_back({nameOf(schedule), microseconds});
+      prices.push_back(
+          microseconds * (schedule.algorithm == Algorithm::Winograd ? winogradMargin : 1) + links);
+    }
+    int chosen = tunedPlaceIn(ranking);
+    if (chosen == none && program_.precedent)
+      chosen = mostLike(program_.decisions[node].schedule, menu.schedules);
+    if (chosen == none)
+      chosen = static_cast<int>(std::ranges::min_element(prices) - prices.begin());
     std::swap(entries[0], entries[chosen]);
     std::ranges::stable_sort(std::span(entries).subspan(1), {}, &Ranking::Entry::microseconds);
-    const shader::Context context = contextOf(node);
-    const Schedule& schedule = program_.decisions[node].schedule = schedules[chosen];
-    program_.treatments[node] = {menuOf(problem_[node].primitive, context).build(schedule),
-                                 std::make_shared<const Ranking>(std::move(ranking))};
-    if (schedule.algorithm == Algorithm::Winograd) program_.applied.add(Optimization::Winograd);
-    if (schedule.algorithm == Algorithm::Separable) {
-      const int depthwise = depthwiseBefore(problem_.inputs(node)[0]);
-      program_.treatments[depthwise] = {inlinableDepthwise(depthwise), {}};
-      program_.decisions[depthwise].schedule = {};
-      program_.applied.add(Optimization::Separable);
-    }
+    program_.treatments[node].ranking = std::make_shared<const Ranking>(std::move(ranking));
+    return chosen;
+  }
+
+  [[nodiscard]] int tunedPlaceIn(const Ranking& ranking) const {
+    if (!options_.tuning) return none;
+    const auto pick = std::ranges::find(*options_.tuning, ranking.work, &Pick::work);
+    if (pick == options_.tuning->end()) return none;
+    const auto entry =
+        std::ranges::find(ranking.entries, pick->schedule, &Ranking::Entry::schedule);
+    return entry == ranking.entries.end() ? none
+                                          : static_cast<int>(entry - ranking.entries.begin());
   }
 
   Program& program_;
   const Problem& problem_;
   const Options& options_;
   std::vector<bool> isComputedWith_;  ///< As a weight is by the optimizer that replaces it.
-  std::vector<float> leastTimes_;
-  std::vector<Listed> listed_;
-  Selection selection_;
+  std::set<std::string>
+      programs_;  ///< The structures of the stages so far, which cost no further link.
 };
 
 }  // namespace
 
-void chooseSchedules(Program& program) { Chooser(program).run(); }
+void chooseSchedules(Program& program) {
+  Chooser chooser(program);
+  for (int node = 0; node < program.problem.size(); ++node) {
+    if (program.problem[node].isAnchor()) chooser.choose(node);
+  }
+}
 
 }  // namespace texel::plan

@@ -17,21 +17,10 @@ void chooseFormats(Program& program);
 /// connections carry, and what goes into or comes out of a function such as `exp`.
 bool roundActivations(Program& program);
 
-/// Lets an anchor's weights take over the factors of the batch norm after it. Compact weights stay
-/// as they are: that saves more than the one fetch which this does.
-bool scaleWeights(Program& program);
-
 /// Makes the values and passes: chooses layouts, and adds a copy where an operand is not stored the
 /// way that its stage reads it.
 void lower(Program& program);
 
-/// A tile's program is slow to compile. With a clip that changes nothing, a layer without an
-/// activation shares that of a rectified one.
-bool addClips(Program& program);
-
-/// Spares a concat its pass, where the passes of its inputs can write side by side into its texture
-/// at less cost.
-bool concatInPlace(Program& program);
 /// Gives a tensor that is appended to again and again a texture with room for more rows.
 void leaveRoomToGrow(Program& program);
 /// Where the room is there, has only the new rows drawn.

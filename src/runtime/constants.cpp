@@ -2,41 +2,11 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "host/view_source.h"
 #include "ir/layouts.h"
 
 namespace texel::plan {
 namespace {
-
-/// Reads a view of a large array in pieces, so that the array is never on the heap as a whole.
-void readThrough(View view, const Source& source, std::span<Word> out) {
-  int first = view.offset;
-  int last = view.offset;
-  for (const Axis& axis : view.axes) {
-    first += std::min(axis.low * axis.stride, (axis.high - 1) * axis.stride);
-    last += std::max(axis.low * axis.stride, (axis.high - 1) * axis.stride);
-  }
-  constexpr int shortPiece = 4096;
-  const auto outer =
-      std::ranges::find_if(view.axes, [](const Axis& axis) { return axis.extent > 1; });
-  if (view.isAllPadding()) {
-    std::ranges::fill(out, view.fill);
-  } else if ((last - first) / 2 > std::max(view.size(), shortPiece)) {
-    const int axis = static_cast<int>(outer - view.axes.begin());
-    const int half = outer->extent / 2;
-    View rest = view;
-    rest.slice(axis, half, outer->extent - half);
-    view.slice(axis, 0, half);
-    readThrough(view, source, out.first(view.size()));
-    readThrough(rest, source, out.last(rest.size()));
-  } else {
-    const Buffer piece(last - first + 1);
-    source.read(first, piece.as());
-    view.offset -= first;
-    host::ViewSource(view, piece.as()).read(0, out);
-  }
-}
 
 /// G g G', for each of the filters that lie side by side in a [3, 3, count] array.
 Buffer winogradFormOf(std::span<const float> filters) {
@@ -62,35 +32,18 @@ Buffer winogradFormOf(std::span<const float> filters) {
   return result;
 }
 
-Buffer follow(const Derivation& derivation, const Node& node, const Subgraph& subgraph) {
-  Buffer elements(derivation.view ? derivation.view->size() : node.size);
-  if (derivation.view) {
-    readThrough(*derivation.view, *node.host(), elements.as());
-  } else {
-    node.host()->read(0, elements.as());
-  }
-  if (derivation.factors != none) {
-    const std::span<const float> factors = bringOntoHeap(subgraph[derivation.factors]).as<float>();
-    for (std::size_t column = 0; float& weight : elements.as<float>()) {
-      weight *= factors[column];
-      if (++column == factors.size()) column = 0;
-    }
-  }
+Buffer derive(const Derivation& derivation, const Node& node) {
+  Buffer elements = derivation.view ? host::copyThrough(*derivation.view, *node.host())
+                                    : copyOf(*node.host(), node.size);
   const bool isWinograd = derivation.form == shader::WeightForm::Winograd;
   return isWinograd ? winogradFormOf(elements.as<float>()) : std::move(elements);
 }
 
-std::string nameOf(const Derivation& derivation, const Subgraph& subgraph) {
-  std::string name;
-  if (derivation.view) {
-    append(name, derivation.view->offset, " ", derivation.view->fill);
-    for (const auto [extent, stride, low, high] : derivation.view->axes) {
-      append(name, Shape{extent, stride, low, high});
-    }
-  }
-  if (derivation.factors != none) append(name, " times ", subgraph[derivation.factors].serial);
-  if (derivation.form == shader::WeightForm::Winograd) name += " winograd";
-  return name;
+std::string nameOf(const Derivation& derivation) {
+  Key key;
+  if (derivation.view) key.add(*derivation.view);
+  if (derivation.form == shader::WeightForm::Winograd) key.add("winograd");
+  return key.bytes;
 }
 
 /// Forgets the oldest uploads until those left have at most that many elements.
@@ -109,7 +62,7 @@ StorageRef upload(const Value& constant, const Subgraph& subgraph, Device& devic
   Node& node = excerpt ? *operation.inputs[0] : operation;
   const Derivation derivation = excerpt ? Derivation{*excerpt} : constant.derivation;
   const Layout& layout = constant.layout;
-  const std::string name = nameOf(derivation, subgraph);
+  const std::string name = nameOf(derivation);
   Derivatives& known = node.derivatives();
   std::erase_if(known.uploads, [](const auto& upload) { return upload.storage->isLost(); });
   for (const auto& [other, storage] : known.uploads) {
@@ -125,7 +78,7 @@ StorageRef upload(const Value& constant, const Subgraph& subgraph, Device& devic
   if (derivation == Derivation{}) {
     device.upload(*storage, *node.host());
   } else {
-    device.upload(*storage, follow(derivation, node, subgraph));
+    device.upload(*storage, derive(derivation, node));
   }
   known.uploads.push_back({name, storage});
   return storage;

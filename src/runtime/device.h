@@ -64,7 +64,7 @@ struct Draw {
   std::span<const Storage* const> inputs;  ///< Null for one that no fragment reads.
   /// One, of which `targets` layers are drawn, or several, with one layer of each.
   std::span<const StorageRef> outputs;
-  Region region;  ///< Of their layout. All else keeps its contents.
+  Rows rows;  ///< Of their layout. The others keep their contents.
   int firstLayer;
   int targets;
   std::int64_t fetches;  ///< About how many each fragment makes.

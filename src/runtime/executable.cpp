@@ -12,7 +12,7 @@ void placeStrips(Dispatch& dispatch, const Pass& pass, const Program& program) {
   }
   const Value& output = program.values[pass.outputs[0]];
   if (output.stripRows == 0) return;
-  dispatch.region.rows = {0, pass.rows.count()};
+  dispatch.rows = {0, pass.rows.count()};
   uniforms[shader::firstLayerUniform] = pass.rows.first;
   uniforms[shader::lastPositionUniform] =
       ceilDivide(pass.rows.count(), output.layout.layers) * output.layout.texelsPerRow() - 1;
@@ -28,7 +28,7 @@ Dispatch dispatchOf(const Pass& pass, const Program& program, ShaderCache& shade
   }
   Dispatch dispatch{shaders.codeOf(*pass.body, profile),
                     pass.outputs,
-                    pass.region(),
+                    pass.rows,
                     pass.body->tile(),
                     static_cast<std::int64_t>(fetches),
                     work,

@@ -9,7 +9,7 @@ namespace texel::plan {
 /// A pass as it is drawn.
 struct Dispatch : Code {
   std::vector<int> outputs;
-  Region region;  ///< Of what its outputs hold.
+  Rows rows;  ///< Of what its outputs hold.
   int tile;
   std::int64_t fetches;  ///< `work` at the very worst, as if it were all fetches.
   shader::Work work;     ///< Of each fragment.

@@ -98,7 +98,7 @@ class Execution {
     for (int layer = 0; layer < outputs_[0]->layout.layers; layer += dispatch.tile) {
       uniforms_[shader::firstLayerUniform] =
           dispatch.shader.uniforms[shader::firstLayerUniform] + layer;
-      device_.draw({*dispatch.program, uniforms_, inputs_, outputs_, dispatch.region, layer,
+      device_.draw({*dispatch.program, uniforms_, inputs_, outputs_, dispatch.rows, layer,
                     dispatch.tile, dispatch.fetches});
     }
   }

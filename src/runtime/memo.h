@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 
 #include "core/key.h"
 
@@ -32,8 +32,8 @@ class Memo {
 
   std::size_t capacity_;
   /// When `recent_` is full it replaces `older_`, which drops what was not used since.
-  std::map<std::string, Entry> recent_;
-  std::map<std::string, Entry> older_;
+  std::unordered_map<std::string, Entry> recent_;
+  std::unordered_map<std::string, Entry> older_;
   std::size_t recentBytes_ = 0;
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 namespace texel::plan {
 
@@ -29,7 +29,7 @@ class ProgramCache {
   [[nodiscard]] int size() const { return static_cast<int>(programs_.size()); }
 
  private:
-  std::map<std::string_view, std::shared_ptr<Linked>> programs_;
+  std::unordered_map<std::string_view, std::shared_ptr<Linked>> programs_;
 };
 
 }  // namespace texel::plan

@@ -160,7 +160,7 @@ class SelfTest::Attempt {
   void fill(const Tensor& tensor, const Texel& first) {
     const StorageRef storage = tensor.node->device();
     if (!storage) return;
-    device_.draw({*filler_, first, {}, {&storage, 1}, wholeOf(storage->layout), 0, targets_, 1});
+    device_.draw({*filler_, first, {}, {&storage, 1}, {0, targets_}, 0, targets_, 1});
   }
 
   Device& device_;

@@ -20,10 +20,10 @@ int placeIn(std::vector<int>& names, int name) {
 class PassKey {
  public:
   PassKey(const shader::Pass& pass, const Profile& profile) {
-    const auto& [parts, output, unwritten, firstTexel] = pass;
+    const auto& [parts, output, unwritten] = pass;
     key.addBytesOf(profile);
     key.addBytesOf(output);
-    key.add({unwritten, firstTexel});
+    key.add({unwritten});
     for (const shader::Part& part : parts) add(part);
   }
 
@@ -48,7 +48,7 @@ class PassKey {
              static_cast<int>(operands.size()), static_cast<int>(integers.size())});
     for (const shader::Operand& operand : operands) {
       [[maybe_unused]] const auto& [name, origin, access, length, alignment, matrixRows, reads,
-                                    isInlined, isFactor, weightForm, view, reach] = operand;
+                                    isFactor, weightForm, view, reach] = operand;
       key.add(name);
       key.add({static_cast<int>(access), length, alignment, matrixRows, isFactor});
     }

@@ -123,14 +123,8 @@ Cost costOf(const Pass& pass, int rows, const Profile& profile) {
   const Layout& output = pass.output;
   const int bytes =
       pass.tile() * static_cast<int>(pass.written().size()) * bytesPerTexel(output.format);
-  const int blocks = ceilDivide(rows, output.layers);
-  const int ownTexels = pass.result().texelsPerRow();
-  Cost cost = costOf(workOf(pass), blocks * ownTexels, bytes, profile);
-  if (!pass.fillsRows()) {
-    // The other fragments end at once, but a tiled GPU loads and stores their texels.
-    const int others = blocks * (output.texelsPerRow() - ownTexels);
-    cost.microseconds += costOf({0, 0}, others, 2 * bytes, profile).microseconds - profile.drawTime;
-  }
+  Cost cost =
+      costOf(workOf(pass), ceilDivide(rows, output.layers) * output.texelsPerRow(), bytes, profile);
   const int draws = output.layers / pass.tile();
   cost.microseconds *= static_cast<float>(draws);
   return cost;

@@ -104,11 +104,7 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
   const auto nameOf = [&](int index) -> const std::string& {
     const Term& term = expression[index];
     if (names[index].empty()) {
-      const bool isLiteral = term.kind == Term::Kind::Literal;
-      names[index] = text(
-          texelType(term.dtype), "(",
-          isLiteral ? out.scalar(term.source, term.dtype) : out.constant(term.source, term.dtype),
-          ")");
+      names[index] = text(texelType(term.dtype), "(", out.constant(term.source, term.dtype), ")");
     }
     return names[index];
   };
@@ -117,7 +113,7 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
     const Term& term = expression[index];
     std::string value;
     bool isSame = term.kind != Term::Kind::StageResult;
-    if (term.kind == Term::Kind::Constant || term.kind == Term::Kind::Literal) continue;
+    if (term.kind == Term::Kind::Constant) continue;
     if (term.kind == Term::Kind::StageResult) {
       value = site.stageResult;
     } else if (term.kind == Term::Kind::PartTexel) {

@@ -93,7 +93,7 @@ void writeInlined(Writer& out, const Part& part) {
 std::string writeFinish(Writer& out, const Pass& pass, int number, float lengthWorth) {
   const Part& part = pass.parts[number];
   const bool isWritten = number >= pass.unwritten;
-  const Layout result = isWritten ? pass.result() : Layout{pass.output.rows()};
+  const Layout result = isWritten ? pass.output : Layout{pass.output.rows()};
   writeInlined(out, part);
   const char* type = texelType(part.epilogue.back().dtype);
   const auto [once, perRow, value] = writePart(out, part, result, isWritten ? lengthWorth : 0);
@@ -121,7 +121,7 @@ Shader generate(const Pass& pass, const Profile& profile) {
   out.uniform({0, 0, toWord(NAN), toWord(INFINITY)});
   const std::string lastPosition = out.uniform(output.positions() - 1);
   const auto timeOf = [&](float instructions, float length) {
-    const Cost cost = costOf({0, instructions, length}, pass.result().positions(), 0, profile);
+    const Cost cost = costOf({0, instructions, length}, pass.output.positions(), 0, profile);
     return cost.microseconds + cost.linkShare();
   };
   constexpr float many = 10000;
@@ -132,9 +132,6 @@ Shader generate(const Pass& pass, const Profile& profile) {
     calls += writeFinish(out, pass, number, lengthWorth);
   }
   out.define("finish(firstRow, column)", calls);
-  if (!pass.fillsRows()) {
-    out.define("ownTexels", out.uniform({pass.firstTexel, pass.result().texelsPerRow()}));
-  }
   out.define("peelPosition", peelFor(output.positions()));
   out.define("lastPosition", lastPosition);
   out.define("outputTexelsPerRow", out.uniform(output.texelsPerRow()));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "core/error.h"
@@ -11,7 +11,7 @@ namespace texel::shader {
 namespace {
 
 /// By name; all overloads of a function are one entry.
-using Library = std::map<std::string_view, std::string>;
+using Library = std::unordered_map<std::string_view, std::string>;
 
 /// The last word before the parameters, the array size or the value.
 std::string_view nameOf(std::string_view declaration) {

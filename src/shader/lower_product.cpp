@@ -29,9 +29,6 @@ Schedules schedules(const MatMul& primitive, const Context& context) {
       addSplits(all, {.tile = tile, .unroll = unroll}, fragments, steps / unroll, context, unroll);
     }
   }
-  if (context.inputs[0].isDepthwise && batch == 1 && !transposeA && leastParts(steps, 64) == 1) {
-    all.push_back({Algorithm::Separable});
-  }
   return all;
 }
 
@@ -66,7 +63,6 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .alignment = transposeA ? stepRows : alignment(tile, rows),
                     .matrixRows = transposeA ? depth : 0,
                     .reads = steps * static_cast<float>(tile),
-                    .isInlined = algorithm == Algorithm::Separable,
                     .reach = keepsRows ? std::optional(Reach{}) : std::nullopt},
                    {.name = "b",
                     .origin = b,

@@ -29,7 +29,6 @@ struct Term {
   enum class Kind : std::uint8_t {
     StageResult,
     Constant,
-    Literal,
     Load,
     PartTexel,    ///< What this fragment has just computed for an earlier part of the pass.
     PartElement,  ///< The first lane of that, in all four.
@@ -38,8 +37,7 @@ struct Term {
 
   Kind kind;
   DType dtype;
-  /// The planner's name for a constant, whose value is bound at each draw; a literal's bits; or a
-  /// part's number.
+  /// The planner's name for a constant, whose value is bound at each draw; or a part's number.
   int source = 0;
   Load load = {};
   Operator op = {};
@@ -65,7 +63,6 @@ struct Pass {
   /// This many parts come first and are not written. Each gives one number for the fragment's row,
   /// such as its mean, for the later parts to use.
   int unwritten = 0;
-  int firstTexel = 0;  ///< Where a part starts in each row of an output that is wider.
 
   [[nodiscard]] std::span<const Part> written() const {
     return std::span(parts).subspan(unwritten);
@@ -74,13 +71,6 @@ struct Pass {
   [[nodiscard]] Sharing sharing() const {
     const Stage* stage = written()[0].stage;
     return stage ? stage->sharing : Sharing::ByRows;
-  }
-  [[nodiscard]] bool fillsRows() const { return parts.back().rowLength == output.rowLength; }
-  /// The matrix that a written part computes.
-  [[nodiscard]] Layout result() const {
-    const int rowLength = parts.back().rowLength;
-    return fillsRows() ? output
-                       : Layout{output.rows() * rowLength, rowLength, output.layers, output.format};
   }
 };
 

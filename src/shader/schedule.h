@@ -7,13 +7,12 @@
 namespace texel::shader {
 
 enum class Algorithm : std::uint8_t {
-  Direct,     ///< The definition, term by term.
-  Span,       ///< A window whose taps along a line are unrolled, and share the inputs they span.
-  Rolling,    ///< A window with many taps, whose inputs move on through registers.
-  Winograd,   ///< A 3x3 convolution as 16 matrix products, over transformed inputs and weights.
-  Separable,  ///< A 1x1 convolution that works out the depthwise one before it as it goes.
-  Sorted,     ///< A scatter that sorts its indices.
-  Tree,       ///< A search that lays its rows out as trees.
+  Direct,    ///< The definition, term by term.
+  Span,      ///< A window whose taps along a line are unrolled, and share the inputs they span.
+  Rolling,   ///< A window with many taps, whose inputs move on through registers.
+  Winograd,  ///< A 3x3 convolution as 16 matrix products, over transformed inputs and weights.
+  Sorted,    ///< A scatter that sorts its indices.
+  Tree,      ///< A search that lays its rows out as trees.
 };
 
 /// One way to compute a primitive.

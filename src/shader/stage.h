@@ -63,12 +63,11 @@ struct Operand {
   const char* name;
   Origin origin;
   Access access = Access::Elements;
-  int rowLength = 1;       ///< Of the matrix as which it is read; `Elements` has none.
-  int alignment = 1;       ///< The most that `xGroup` may be: 1, 2, 4 or 8.
-  int matrixRows = 0;      ///< For `StoredRows`, if it is read as matrices of that many rows.
-  float reads = 0;         ///< By one fragment; 0 if it may be as many as all its fetches.
-  bool isInlined = false;  ///< The pass that computes it is to be inlined into this one.
-  bool isFactor = false;   ///< Scaling it scales the stage's result.
+  int rowLength = 1;      ///< Of the matrix as which it is read; `Elements` has none.
+  int alignment = 1;      ///< The most that `xGroup` may be: 1, 2, 4 or 8.
+  int matrixRows = 0;     ///< For `StoredRows`, if it is read as matrices of that many rows.
+  float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
+  bool isFactor = false;  ///< Scaling it scales the stage's result.
   WeightForm form = WeightForm::AsItIs;
   std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.
   std::optional<Reach> reach = {};  ///< None if any row of the result may need any of its rows.
@@ -153,9 +152,8 @@ inline Origin lastOf(const Stages& stages) { return resultOf(static_cast<int>(st
 struct Value {
   DType dtype;
   int size;
-  int rowLength;             ///< How it is likely to be stored.
-  bool isConstant = false;   ///< It is on the host, and likely to stay as it is.
-  bool isDepthwise = false;  ///< A depthwise convolution gives it, for this use alone.
+  int rowLength;            ///< How it is likely to be stored.
+  bool isConstant = false;  ///< It is on the host, and likely to stay as it is.
 };
 
 struct Context {

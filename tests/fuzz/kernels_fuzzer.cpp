@@ -93,7 +93,7 @@ class Script {
         .limits = {.targets = bytes_->PickValueInArray({8, 4, 2, 1})},
         .profile =
             profiles()[bytes_->ConsumeIntegralInRange<std::size_t>(0, profiles().size() - 1)],
-        .disabled = bytes_->ConsumeBool() ? plan::allFusion() : plan::Optimizations{},
+        .disabled = plan::Optimizations::named(bytes_->ConsumeBool() ? plan::allFusion : ""),
         .usesHalf = bytes_->ConsumeBool()};
     const Subgraph subgraph(deferred_, &Node::isLeaf);
     if (!std::ranges::all_of(deferred_, [](const NodeRef& node) { return node->isLeaf(); })) {

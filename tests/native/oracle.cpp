@@ -23,14 +23,12 @@ bool Oracle::end() {
 }
 
 Elements Oracle::elementsOf(const plan::Value& value, const Subgraph& subgraph) {
-  const auto& [view, factors, form] = value.derivation;
-  if (!knowsValues_ || value.operation == plan::none || factors != plan::none ||
-      form != shader::WeightForm::AsItIs) {
+  const auto& [view, form] = value.derivation;
+  if (!knowsValues_ || value.operation == plan::none || form != shader::WeightForm::AsItIs) {
     return nullptr;
   }
   Elements elements = elementsOf(subgraph[value.operation]);
-  return view ? share(copyOf(host::ViewSource(*view, elements->onHeap()->as()), view->size()))
-              : elements;
+  return view ? share(host::copyThrough(*view, *elements)) : elements;
 }
 
 Elements Oracle::elementsOf(const Node& node) {

@@ -110,7 +110,7 @@ void RecordingDevice::expect(bool holds, const char* fault) const {
   if (!holds) log_->faults.emplace_back(fault);
 }
 
-void RecordingDevice::write(const Storage& storage, const Region& region, Elements elements) const {
+void RecordingDevice::write(const Storage& storage, Rows rows, Elements elements) const {
   const Layout& layout = storage.layout;
   RecordedTexture& texture = textureOf(storage);
   const plan::TextureShape& shape = texture.shape;
@@ -124,24 +124,20 @@ void RecordingDevice::write(const Storage& storage, const Region& region, Elemen
     return row % layout.layers == 0 &&
            row / layout.layers * layout.texelsPerRow() % storage.width == 0;
   };
-  expect(startsLine(region.rows.first), "a draw overwrites the rows before its own");
+  expect(startsLine(rows.first), "a draw overwrites the rows before its own");
 
-  const auto texels = static_cast<std::size_t>(layout.texelsPerRow());
   RecordedTexture::Tenant* tenant = tenantOf(storage);
   if (!tenant) {
     // It inherits the rows that it does not overwrite, and only then do earlier tenants stay.
-    const std::size_t kept = region.rows.first * texels;
+    const auto kept = static_cast<std::size_t>(rows.first);
     std::erase_if(texture.tenants, [&](const auto& old) { return old.isWritten.size() > kept; });
     std::vector<bool> isWritten =
         texture.tenants.empty() ? std::vector<bool>{} : texture.tenants.back().isWritten;
-    isWritten.resize(layout.rows() * texels);
+    isWritten.resize(layout.rows());
     tenant = &texture.tenants.emplace_back(loanOf(storage).weak_from_this(), std::move(isWritten));
   }
   tenant->elements = std::move(elements);
-  for (int row = region.rows.first; row < region.rows.end; ++row) {
-    const auto start = tenant->isWritten.begin() + static_cast<std::ptrdiff_t>(row * texels);
-    std::fill(start + region.firstTexel, start + region.endTexel, true);
-  }
+  std::fill_n(tenant->isWritten.begin() + rows.first, rows.count(), true);
 }
 
 void RecordingDevice::read(const Storage& storage, const Intent::Input& intended) const {
@@ -163,13 +159,13 @@ void RecordingDevice::read(const Storage& storage, const Intent::Input& intended
 }
 
 void RecordingDevice::upload(const Storage& storage, const Source& elements) {
-  write(storage, wholeOf(storage.layout), asStored(elements, storage));
+  write(storage, {0, storage.layout.rows()}, asStored(elements, storage));
   ++log_->uploads;
 }
 
 StorageRef RecordingDevice::copyPixel(std::array<std::uint8_t, 4> /*rgba*/) {
   StorageRef storage = allocate({4, 4, 1, Format::Unorm8}, Fit::Close, {});
-  write(*storage, wholeOf(storage->layout), nullptr);
+  write(*storage, {0, 1}, nullptr);
   return storage;
 }
 
@@ -198,9 +194,9 @@ void RecordingDevice::draw(const Draw& draw) {
     expect(shape.width == first.width && shape.height == first.height &&
                output.width == draw.outputs[0]->width,
            "a draw to textures of several sizes");
-    write(output, draw.region, intent.outputs[i]);
+    write(output, draw.rows, intent.outputs[i]);
     log_->texelsDrawn +=
-        ceilDivide(draw.region.rows.count(), output.layout.layers) * output.layout.texelsPerRow();
+        ceilDivide(draw.rows.count(), output.layout.layers) * output.layout.texelsPerRow();
   }
   ++(draw.isTrial ? log_->trials : log_->draws);
 }

@@ -45,7 +45,7 @@ class RecordedTexture final : public plan::Texture {
   /// What one storage has in the texture.
   struct Tenant {
     std::weak_ptr<const plan::Loan> storage;
-    std::vector<bool> isWritten;  ///< Row by row, for each texel.
+    std::vector<bool> isWritten;  ///< For each row; a draw writes all texels of its rows.
     Elements elements;
   };
 
@@ -98,7 +98,7 @@ class RecordingDevice final : public Device {
 
  private:
   void expect(bool holds, const char* fault) const;
-  void write(const Storage& storage, const Region& region, Elements elements) const;
+  void write(const Storage& storage, Rows rows, Elements elements) const;
   void read(const Storage& storage, const Intent::Input& intended) const;
 
   DeviceLog* log_;

@@ -27,10 +27,7 @@ describeOnGpu('every schedule', () => {
     'a 3x3 convolution of odd size': [() => conv([2, 5, 7, 8], [3, 3, 8, 6]), /winograd/],
     'a strided 5x5 convolution': [() => conv([1, 4, 16, 6], [5, 5, 6, 5], 2), /span 8x4/],
     'a wide convolution': [() => conv([1, 2, 14, 3], [1, 7, 3, 4], 1, 'valid'), /rolling/],
-    'a separable convolution': [
-      () => tf.conv2d(depthwise([1, 9, 9, 10], 3, 2), random([1, 1, 10, 5]), 1, 'same'),
-      /separable/,
-    ],
+    'a depthwise convolution': [() => depthwise([1, 8, 16, 10], 3, 2), /span/],
     'a pool': [() => tf.avgPool(random([1, 5, 8, 4]), 3, 1, 'same'), /span 8x4/],
   };
   for (const [layer, [compute, expected]] of Object.entries(LAYERS)) {
@@ -185,18 +182,7 @@ describeOnGpu('passes that would only move values', () => {
     return (await explain(compute)).passes.map(({kernels}) => kernels.join());
   };
 
-  it('are spared where the inputs of a concat are written in place', async () => {
-    const branches = () =>
-      [8, 4, 6].map((columns) => tf.relu(tf.matMul(random([21, 8]), random([8, columns]))));
-    expect(await kernelsOf(() => tf.concat(branches(), 1))).toEqual(
-      Array(3).fill('BatchMatMul,Relu,Concat'),
-    );
-    await expectAsOnCpu(() => tf.matMul(tf.concat(branches(), 1), random([18, 4])));
-    await expectAsOnCpu(() => ((parts) => [tf.concat(parts, 1), parts[0]])(branches()));
-    await expectAsOnCpu(() => tf.concat(branches().reverse(), 1));
-  });
-
-  it('are spared where a resize or a pool is folded into its reader', async () => {
+  it('are spared where a resize or a pool is inlined into its reader', async () => {
     const next = (x) => tf.matMul(tf.reshape(x, [-1, 8]), random([8, 4]));
     expect(
       await kernelsOf(() => next(tf.image.resizeBilinear(random([1, 4, 4, 8]), [8, 8]))),

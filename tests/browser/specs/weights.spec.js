@@ -125,14 +125,11 @@ describeOnGpu('a batch norm after a convolution', () => {
   const layer = (weights, parameters) =>
     tf.batchNorm(tf.conv2d(random([1, 5, 5, 3]), weights, 1, 'same'), ...parameters);
 
-  it('goes into float32 weights, and leaves compact ones as they are', async () => {
-    for (const [make, textures] of [
-      [random, 3],
-      [KINDS['8-bit'][0], 4],
-    ]) {
+  it('takes one pass, and its parameters are uploaded once, as two', async () => {
+    for (const make of [random, KINDS['8-bit'][0]]) {
       const [weights, parameters] = [make([3, 3, 3, 8]), parametersFor(0.1)];
       const {passes} = await explain(() => layer(weights, parameters));
-      expect(passes.map(({inputs}) => inputs.length)).toEqual([textures]);
+      expect(passes.map(({inputs}) => inputs.length)).toEqual([4]);
       expect((await countsOf(() => layer(weights, parameters).data())).uploads).toBe(1);
       await expectAsOnCpu(() => layer(make([3, 3, 3, 8]), parametersFor(0.1)));
     }

@@ -17,9 +17,8 @@ Tensor relu(const Tensor& x) { return apply(Operator::Clip, {x, scalar(0), scala
 
 }  // namespace
 
-Twin Layers::call(const char* name, const std::vector<Twin>& inputs, const Function& function,
-                  unsigned traits) {
-  return track(world_.call(name, inputs, function, traits));
+Twin Layers::call(const char* name, const std::vector<Twin>& inputs, const Function& function) {
+  return track(world_.call(name, inputs, function));
 }
 
 Twin Layers::small(const Shape& shape) {
@@ -70,8 +69,7 @@ Twin Layers::weights(const Shape& shape) {
 }
 
 Twin Layers::dense(const Twin& x, const Twin& weights) {
-  return call(
-      "MatMul", {x, weights}, [](Inputs in) { return matmul(in[0], in[1]); }, kernels::Heavy);
+  return call("MatMul", {x, weights}, [](Inputs in) { return matmul(in[0], in[1]); });
 }
 
 Twin Layers::dense(const Twin& x, int columns) {
@@ -131,14 +129,13 @@ Twin Layers::window(const Twin& x) {
       return call("Pool", {image},
                   [=](Inputs in) { return asRows(pool(Pool::Kind::Max, in[0], down, across)); });
     case 1:
-      return bounded(call(
-          "Convolution", {image, small({3, 3, channels, world_.pick({4, channels})})},
-          [=](Inputs in) { return asRows(convolve(in[0], in[1], down, across)); }, kernels::Heavy));
+      return bounded(call("Convolution",
+                          {image, small({3, 3, channels, world_.pick({4, channels})})},
+                          [=](Inputs in) { return asRows(convolve(in[0], in[1], down, across)); }));
     default:
-      const Twin y = call(
-          "Depthwise", {image, small({3, 3, channels, 1})},
-          [=](Inputs in) { return asRows(convolveDepthwise(in[0], in[1], down, across)); },
-          kernels::Heavy);
+      const Twin y = call("Depthwise", {image, small({3, 3, channels, 1})}, [=](Inputs in) {
+        return asRows(convolveDepthwise(in[0], in[1], down, across));
+      });
       return bounded(dense(y, small({channels, 4})));
   }
 }

@@ -18,8 +18,7 @@ class Layers {
   Twin dense(const Twin& x, const Twin& weights);
   Twin small(const Shape& shape);
   Twin bounded(const Twin& x);
-  Twin call(const char* name, const std::vector<Twin>& inputs, const Function& function,
-            unsigned traits = 0);
+  Twin call(const char* name, const std::vector<Twin>& inputs, const Function& function);
 
   /// In order.
   std::vector<Twin> made;

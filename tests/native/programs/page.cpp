@@ -208,9 +208,8 @@ void Page::train() {
     const bool hasGradient = world.attempt([&] {
       const Twin y = layers.bounded(layers.dense(x, variables_[0].value));
       if (world.below(4) == 0) read(y);
-      gradient = layers.call(
-          "Gradient", {x, y}, [](Inputs in) { return matmul(transpose(in[0], {1, 0}), in[1]); },
-          kernels::Heavy);
+      gradient = layers.call("Gradient", {x, y},
+                             [](Inputs in) { return matmul(transpose(in[0], {1, 0}), in[1]); });
     });
     world.engine.isTaping = false;
     if (!hasGradient) return x;

@@ -44,7 +44,6 @@ World::World(unsigned seed) : random(seed) {
                         .fewestHalves = 16,
                         .memoryWeight = pick({1, 1 << 20}),
                         .hostWeight = pick({1, 300, 100000}),
-                        .nodesBeforeStart = pick({4, 160}),
                         .deferredNodes = pick({30, 8192, 8192}),
                         .waitingJobs = pick({2, 32}),
                         .pinnedBytes = pick({1, 8 << 20})};
@@ -97,11 +96,9 @@ Twin World::writePicture(int rows) {
   return twin;
 }
 
-Twin World::call(const char* name, const std::vector<Twin>& inputs, const Function& function,
-                 unsigned traits) {
+Twin World::call(const char* name, const std::vector<Twin>& inputs, const Function& function) {
   currentFunction = &function;
-  return run({name, callCurrentFunction, traits}, inputs,
-             std::vector<const char*>(inputs.size(), "x"));
+  return run({name, callCurrentFunction}, inputs, std::vector<const char*>(inputs.size(), "x"));
 }
 
 Twin World::call(const char* name, const std::vector<Twin>& inputs,

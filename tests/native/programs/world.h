@@ -37,8 +37,7 @@ class World {
   /// As `adoptPicture` or `adoptTexture` gives one.
   Twin writePicture(int rows);
   /// Runs a function of the graph's builders as a kernel.
-  Twin call(const char* name, const std::vector<Twin>& inputs, const Function& function,
-            unsigned traits = 0);
+  Twin call(const char* name, const std::vector<Twin>& inputs, const Function& function);
   /// Runs one of the real kernels. Its inputs have these names.
   Twin call(const char* name, const std::vector<Twin>& inputs,
             const std::vector<const char*>& names);
