@@ -94,7 +94,7 @@ if(EMSCRIPTEN)
     -sDEFAULT_LIBRARY_FUNCS_TO_INCLUDE=$reuseObjectIds
     -sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_TRACK_ERRORS=0 -sGL_ENABLE_GET_PROC_ADDRESS=0
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0
-    # js/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
+    # js/module/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
     -sENVIRONMENT=web,worker
     -sINCOMING_MODULE_JS_API=instantiateWasm
     -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64,lengthBytesUTF8,stringToUTF8

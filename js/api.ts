@@ -1,22 +1,22 @@
 // What every entry exports. In stock's place these join `tf`, so no name may be one of tfjs's.
 import {backend} from '@tensorflow/tfjs-core';
 
-import {GpuBackend} from './gpu_backend.js';
+import {GpuBackend} from './backend/gpu_backend.js';
 
-export {capture} from './capture.js';
-export type {Captured} from './capture.js';
-export {explain} from './explain.js';
-export type {Explanation, Pass, PassTexture, Schedule} from './explain.js';
-export type {TexelMemoryInfo} from './gpu_backend.js';
-export {kernelConfigs} from './kernels.js';
-export {selfCheck} from './self_check.js';
-export type {SelfCheckReport, SelfCheckResult} from './self_check.js';
-export {tune} from './tune.js';
-export type {TuneOptions} from './tune.js';
-export {useTuning} from './tuning.js';
-export type {TunedChoice, Tuning} from './tuning.js';
-export {warmUp} from './warm_up.js';
-export type {Progress} from './warm_up.js';
+export {capture} from './tools/capture.js';
+export type {Captured} from './tools/capture.js';
+export {explain} from './tools/explain.js';
+export type {Explanation, Pass, PassTexture, Schedule} from './tools/explain.js';
+export type {TexelMemoryInfo} from './backend/gpu_backend.js';
+export {kernelConfigs} from './backend/kernels.js';
+export {selfCheck} from './tools/self_check.js';
+export type {SelfCheckReport, SelfCheckResult} from './tools/self_check.js';
+export {tune} from './tools/tune.js';
+export type {TuneOptions} from './tools/tune.js';
+export {useTuning} from './tools/tuning.js';
+export type {TunedChoice, Tuning} from './tools/tuning.js';
+export {warmUp} from './tools/warm_up.js';
+export type {Progress} from './tools/warm_up.js';
 
 export const version: string = PACKAGE_VERSION;
 

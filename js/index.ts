@@ -1,6 +1,6 @@
 // Importing this registers the `texel` and `texel-cpu` backends.
-import {Context} from './context.js';
-import {instantiateEmbedded} from './embedded.js';
+import {Context} from './gl/context.js';
+import {instantiateEmbedded} from './module/embedded.js';
 import {registerBackends} from './register.js';
 import {TexelBackend} from './stock/backend.js';
 import {registerStockFlags} from './stock/flags.js';

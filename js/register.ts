@@ -1,12 +1,12 @@
 import {registerBackend, registerKernel} from '@tensorflow/tfjs-core';
 
-import {mayHaveWebGL2} from './canvas.js';
-import {CpuBackend} from './cpu_backend.js';
+import {mayHaveWebGL2} from './gl/canvas.js';
+import {CpuBackend} from './backend/cpu_backend.js';
 import {registerFlags} from './flags.js';
-import type {GpuBackend} from './gpu_backend.js';
-import {kernelConfigs} from './kernels.js';
-import {instantiateWith, withModule} from './module.js';
-import type {Instantiate} from './module.js';
+import type {GpuBackend} from './backend/gpu_backend.js';
+import {kernelConfigs} from './backend/kernels.js';
+import {instantiateWith, withModule} from './module/module.js';
+import type {Instantiate} from './module/module.js';
 
 /** Registers `texel` and `texel-cpu`. Nothing is compiled until one of them starts. */
 export function registerBackends(instantiate: Instantiate, Backend: new () => GpuBackend): void {

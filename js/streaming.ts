@@ -1,5 +1,5 @@
 // The smallest entry: the module is a file of its own, and stock's interface is left out.
-import {GpuBackend} from './gpu_backend.js';
+import {GpuBackend} from './backend/gpu_backend.js';
 import {registerBackends} from './register.js';
 
 export * from './api.js';

@@ -9,12 +9,12 @@ import type {
   backend_util,
 } from '@tensorflow/tfjs-core';
 
-import {checked} from '../bindings.js';
-import {createCanvas, glOf} from '../canvas.js';
-import type {ContextSource} from '../canvas.js';
-import {arrayFor} from '../engine_backend.js';
-import {GpuBackend} from '../gpu_backend.js';
-import {isLiveTexture, textureFromTensor} from '../textures.js';
+import {checked} from '../module/bindings.js';
+import {createCanvas, glOf} from '../gl/canvas.js';
+import type {ContextSource} from '../gl/canvas.js';
+import {arrayFor} from '../backend/engine_backend.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
+import {isLiveTexture, textureFromTensor} from '../backend/textures.js';
 import type {GPGPUProgram} from './program_source.js';
 import {runProgram} from './run_program.js';
 

@@ -1,6 +1,6 @@
 // Drawing a fragment shader into a 2D texture, outside the engine.
-import type {Context} from '../context.js';
-import {withFramebuffer} from '../textures.js';
+import type {Context} from '../gl/context.js';
+import {withFramebuffer} from '../backend/textures.js';
 
 export interface Uniform {
   name: string;

@@ -1,9 +1,9 @@
 // Stock's flags. All can be read and set; docs/moving-from-stock.md says which have an effect.
 import {env} from '@tensorflow/tfjs-core';
 
-import type {Context} from '../context.js';
+import type {Context} from '../gl/context.js';
 import {adjustFlags} from '../flags.js';
-import {hasTimers} from '../timing.js';
+import {hasTimers} from '../gl/timing.js';
 
 const PACKING = [
   '',

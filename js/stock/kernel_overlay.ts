@@ -2,8 +2,8 @@
 import {engine} from '@tensorflow/tfjs-core';
 import type {KernelConfig, KernelFunc} from '@tensorflow/tfjs-core';
 
-import {EngineBackend} from '../engine_backend.js';
-import {kernelConfigs} from '../kernels.js';
+import {EngineBackend} from '../backend/engine_backend.js';
+import {kernelConfigs} from '../backend/kernels.js';
 
 type KernelRegistry = Map<string, KernelConfig>;
 

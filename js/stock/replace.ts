@@ -1,9 +1,9 @@
 // Answering to the name 'webgl', whether stock was loaded before, is loaded later, or never is.
 import {device_util, engine, setBackend} from '@tensorflow/tfjs-core';
 
-import {createCanvas, glOf, mayHaveWebGL2} from '../canvas.js';
+import {createCanvas, glOf, mayHaveWebGL2} from '../gl/canvas.js';
 import {intercept} from '../intercept.js';
-import {withModule} from '../module.js';
+import {withModule} from '../module/module.js';
 import {TexelBackend} from './backend.js';
 import {obeyStockFlags} from './flags.js';
 import {contextGivenToStock} from './given_context.js';

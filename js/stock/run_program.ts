@@ -2,9 +2,9 @@
 import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
-import type {GpuBackend} from '../gpu_backend.js';
-import {runKernel} from '../registry.js';
-import {createTexture, tensorFromTexture, textureFromTensor} from '../textures.js';
+import type {GpuBackend} from '../backend/gpu_backend.js';
+import {runKernel} from '../backend/registry.js';
+import {createTexture, tensorFromTexture, textureFromTensor} from '../backend/textures.js';
 import {draw} from './draw.js';
 import type {Draw, Surface} from './draw.js';
 import {FROM_STOCK, TO_STOCK, layoutOf} from './layout.js';

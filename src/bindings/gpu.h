@@ -9,7 +9,7 @@
 
 namespace texel::bindings {
 
-/// One WebGL2 context, as js/bindings.ts declares it.
+/// One WebGL2 context, as js/module/bindings.ts declares it.
 class Gpu final : plan::Observer {
  public:
   /// One call from the shim. The state of a shared context is borrowed when the call first needs

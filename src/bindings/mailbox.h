@@ -1,4 +1,4 @@
-// Where calls and replies cross between the shim and the module; js/message.ts is the other side.
+// Where calls and replies cross between the shim and the module; js/module/message.ts is the other side.
 // There is one of each at a time, since calls do not nest.
 #pragma once
 

@@ -8,7 +8,7 @@
 
 namespace texel::bindings {
 
-/// A `kernels::Replacer`; see js/regexp.ts.
+/// A `kernels::Replacer`; see js/module/regexp.ts.
 inline std::string replaceByRegExp(std::string_view text, const kernels::Replacement& replacement) {
   const emscripten::val result = emscripten::val::module_property("replaceMatches")(
       heapView(text), heapView(replacement.pattern), heapView(replacement.rewrite),

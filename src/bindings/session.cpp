@@ -1,4 +1,4 @@
-// One backend instance's engine, as js/bindings.ts declares it.
+// One backend instance's engine, as js/module/bindings.ts declares it.
 #include <emscripten/bind.h>
 
 #include <algorithm>

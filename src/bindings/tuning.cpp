@@ -110,7 +110,7 @@ val picksOf(const std::optional<std::vector<plan::Pick>>& choices) {
   return picks;
 }
 
-/// Gives js/bindings.ts's `StoredTuning`.
+/// Gives js/module/bindings.ts's `StoredTuning`.
 val readTuning(const val& json) {
   require(json["length"].as<int>() <= mostCharacters, "the text has more than ", mostCharacters,
           " characters");

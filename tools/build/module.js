@@ -30,7 +30,7 @@ export function kernelsIn(folder) {
 }
 
 /**
- * Spells bytes in printable ASCII, as js/embedded.ts reads them. The commonest take one character
+ * Spells bytes in printable ASCII, as js/module/embedded.ts reads them. The commonest take one character
  * and the rest two, so a server's compression still sees bytes: the text gzips to 2% more than the
  * module itself, where base64 takes 33% more.
  * @param {Buffer} bytes

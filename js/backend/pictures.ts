@@ -1,7 +1,7 @@
 // A picture's pixels are those that WebGL uploads: sRGB, with straight alpha. This file gives what
 // to upload, and the same bytes on the host.
-import {createCanvas} from './canvas.js';
-import type {Canvas} from './canvas.js';
+import {createCanvas} from '../gl/canvas.js';
+import type {Canvas} from '../gl/canvas.js';
 
 export type Picture = Canvas | HTMLImageElement | HTMLVideoElement | ImageBitmap | ImageData;
 

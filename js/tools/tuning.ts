@@ -1,12 +1,12 @@
 // What `tune` gives and `useTuning` takes; src/bindings/tuning.cpp reads its JSON.
 import {backend as currentBackend} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import {rendererOf} from './canvas.js';
-import type {Context} from './context.js';
-import {EngineBackend} from './engine_backend.js';
-import {GpuBackend} from './gpu_backend.js';
-import {wasm} from './module.js';
+import {checked} from '../module/bindings.js';
+import {rendererOf} from '../gl/canvas.js';
+import type {Context} from '../gl/context.js';
+import {EngineBackend} from '../backend/engine_backend.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
+import {wasm} from '../module/module.js';
 
 export interface TunedChoice {
   /** A primitive and its sizes, as `explain` names them. */

@@ -1,5 +1,5 @@
-import {checked} from './bindings.js';
-import type {Gpu} from './bindings.js';
+import {checked} from '../module/bindings.js';
+import type {Gpu} from '../module/bindings.js';
 
 /** Gets the number of programs that are still to be built. */
 type Listener = (left: number) => void;

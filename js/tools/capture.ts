@@ -2,8 +2,8 @@ import {backend as currentBackend, engine, tidy} from '@tensorflow/tfjs-core';
 import type {TensorContainer} from '@tensorflow/tfjs-core';
 
 import {signatureOf} from './containers.js';
-import {EngineBackend} from './engine_backend.js';
-import {GpuBackend} from './gpu_backend.js';
+import {EngineBackend} from '../backend/engine_backend.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
 import {Trace} from './trace.js';
 
 /** Past this many sets of shapes, the one unused for longest is recorded anew if it comes again. */

@@ -2,10 +2,10 @@
 import {engine} from '@tensorflow/tfjs-core';
 import type {Variable} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import type {Context} from './context.js';
+import {checked} from '../module/bindings.js';
+import type {Context} from '../gl/context.js';
 import type {EngineBackend} from './engine_backend.js';
-import {Message} from './message.js';
+import {Message} from '../module/message.js';
 
 export class Backup {
   /** Counts assignments. The variables are saved as they were at `savedVersion`. */

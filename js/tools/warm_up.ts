@@ -1,7 +1,7 @@
 import {backend as currentBackend} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import {GpuBackend} from './gpu_backend.js';
+import {checked} from '../module/bindings.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
 import {keepingVariables} from './variables.js';
 

@@ -1,10 +1,10 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import {rendererOf} from './canvas.js';
+import {checked} from '../module/bindings.js';
+import {rendererOf} from '../gl/canvas.js';
 import type {Pass} from './explain.js';
-import {GpuBackend} from './gpu_backend.js';
-import {wasm} from './module.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
+import {wasm} from '../module/module.js';
 import {runAndFlush} from './run_and_flush.js';
 import {picksOf, setPicks} from './tuning.js';
 import type {Picks, TunedChoice, Tuning} from './tuning.js';

@@ -1,7 +1,7 @@
 // The two kernels that touch the DOM. Their arithmetic is in src/kernels/pixels.cpp.
 import type {DrawAttrs, KernelFunc, PixelData, TensorInfo} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
+import {checked} from '../module/bindings.js';
 import type {EngineBackend} from './engine_backend.js';
 import {GpuBackend} from './gpu_backend.js';
 import {bytesOf, upload, withUploadable} from './pictures.js';

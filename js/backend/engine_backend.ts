@@ -1,13 +1,13 @@
 import {DataStorage, KernelBackend, engine, util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import type {Gpu, Reading, Session} from './bindings.js';
+import {checked} from '../module/bindings.js';
+import type {Gpu, Reading, Session} from '../module/bindings.js';
 import {Entry} from './entry.js';
 import type {Values} from './entry.js';
-import {flag} from './flags.js';
-import {DTYPES, Message, readReplies} from './message.js';
-import {wasm} from './module.js';
+import {flag} from '../flags.js';
+import {DTYPES, Message, readReplies} from '../module/message.js';
+import {wasm} from '../module/module.js';
 
 type DataId = TensorInfo['dataId'];
 

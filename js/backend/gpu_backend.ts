@@ -11,14 +11,14 @@ import type {
 } from '@tensorflow/tfjs-core';
 
 import {Backup} from './backup.js';
-import {checked} from './bindings.js';
-import type {ContextSource} from './canvas.js';
-import {Context} from './context.js';
+import {checked} from '../module/bindings.js';
+import type {ContextSource} from '../gl/canvas.js';
+import {Context} from '../gl/context.js';
 import {EngineBackend} from './engine_backend.js';
-import {requireAlive, shareThread} from './fence.js';
-import {flag} from './flags.js';
+import {requireAlive, shareThread} from '../gl/fence.js';
+import {flag} from '../flags.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
-import {timeOnGpu} from './timing.js';
+import {timeOnGpu} from '../gl/timing.js';
 import {Upkeep} from './upkeep.js';
 
 type DataId = TensorInfo['dataId'];

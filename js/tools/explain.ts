@@ -1,9 +1,9 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
-import {rendererOf} from './canvas.js';
-import {GpuBackend} from './gpu_backend.js';
+import {rendererOf} from '../gl/canvas.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
-import {hasTimers, startTimer} from './timing.js';
+import {hasTimers, startTimer} from '../gl/timing.js';
 
 /** In the order of `Place` in src/engine/scheduler.h. */
 const PLACES = ['host', 'gpu', 'gpu', 'host-for-now'] as const;

@@ -1,7 +1,7 @@
 // What a backend does between the page's own tasks: it takes backups, and gives free textures back.
 import type {Backup} from './backup.js';
-import type {Context} from './context.js';
-import {flag} from './flags.js';
+import type {Context} from '../gl/context.js';
+import {flag} from '../flags.js';
 
 const IDLE_MS = 4000;
 /** A page that is at work goes on this many times as long as a backup took, before the next. */

@@ -1,4 +1,4 @@
-import {checked} from './bindings.js';
+import {checked} from '../module/bindings.js';
 import type {Context} from './context.js';
 import {poll} from './fence.js';
 

@@ -2,11 +2,11 @@
 import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import type {Context} from './context.js';
+import {checked} from '../module/bindings.js';
+import type {Context} from '../gl/context.js';
 import type {EngineBackend} from './engine_backend.js';
 import type {AppTexture} from './entry.js';
-import {wasm} from './module.js';
+import {wasm} from '../module/module.js';
 import {runKernel} from './registry.js';
 
 type BackendWithContext = EngineBackend & {readonly context: Context};

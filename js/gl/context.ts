@@ -1,14 +1,14 @@
-import {checked} from './bindings.js';
-import type {Observer} from './bindings.js';
+import {checked} from '../module/bindings.js';
+import type {Observer} from '../module/bindings.js';
 import {Builder} from './builder.js';
 import {createCanvas, glOf, rendererOf} from './canvas.js';
 import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
-import {deviceSettings, flag, readFlags, startsOnHost} from './flags.js';
-import type {Flags} from './flags.js';
+import {deviceSettings, flag, readFlags, startsOnHost} from '../flags.js';
+import type {Flags} from '../flags.js';
 import {SharedState} from './gl_state.js';
 import {Losses} from './losses.js';
-import {wasm} from './module.js';
+import {wasm} from '../module/module.js';
 
 /**
  * An exception that passed through the module would skip its handlers, and lose part of its stack.

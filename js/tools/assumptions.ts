@@ -1,7 +1,7 @@
 // What a recording takes for granted of the JavaScript around it, and whether that still holds.
 import {Optimizer, Tensor, Variable, engine} from '@tensorflow/tfjs-core';
 
-import {intercept} from './intercept.js';
+import {intercept} from '../intercept.js';
 
 const RANDOM =
   'draws random numbers, as dropout does, and a replay would repeat them. Pass them in as a tensor';

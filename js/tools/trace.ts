@@ -3,12 +3,12 @@ import {FromPixels, Variable, engine, keep, tidy} from '@tensorflow/tfjs-core';
 import type {Tensor, TensorInfo} from '@tensorflow/tfjs-core';
 
 import {Assumptions} from './assumptions.js';
-import {checked} from './bindings.js';
-import type {Recording} from './bindings.js';
+import {checked} from '../module/bindings.js';
+import type {Recording} from '../module/bindings.js';
 import {mapTensors, tensorsIn, valuesIn} from './containers.js';
-import type {EngineBackend} from './engine_backend.js';
-import {intercept} from './intercept.js';
-import {Message} from './message.js';
+import type {EngineBackend} from '../backend/engine_backend.js';
+import {intercept} from '../intercept.js';
+import {Message} from '../module/message.js';
 
 const CULPRIT = 'capture';
 

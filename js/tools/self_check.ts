@@ -2,18 +2,18 @@
 import {engine, util} from '@tensorflow/tfjs-core';
 import type {TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
-import {checked} from './bindings.js';
-import type {DeviceFacts} from './bindings.js';
-import {rendererOf} from './canvas.js';
-import {CpuBackend} from './cpu_backend.js';
-import type {EngineBackend} from './engine_backend.js';
-import {flag} from './flags.js';
-import {GpuBackend} from './gpu_backend.js';
-import {withModule} from './module.js';
-import {runKernel} from './registry.js';
+import {checked} from '../module/bindings.js';
+import type {DeviceFacts} from '../module/bindings.js';
+import {rendererOf} from '../gl/canvas.js';
+import {CpuBackend} from '../backend/cpu_backend.js';
+import type {EngineBackend} from '../backend/engine_backend.js';
+import {flag} from '../flags.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
+import {withModule} from '../module/module.js';
+import {runKernel} from '../backend/registry.js';
 import {CASES} from './self_check_cases.js';
 import type {Case, Input} from './self_check_cases.js';
-import {tensorFromTexture, textureFromTensor} from './textures.js';
+import {tensorFromTexture, textureFromTensor} from '../backend/textures.js';
 
 export interface SelfCheckResult {
   kernel: string;

@@ -1,8 +1,8 @@
 import {clone, engine, keep, scalar, tidy} from '@tensorflow/tfjs-core';
 import type {Tensor, Variable} from '@tensorflow/tfjs-core';
 
-import type {GpuBackend} from './gpu_backend.js';
-import {intercept} from './intercept.js';
+import type {GpuBackend} from '../backend/gpu_backend.js';
+import {intercept} from '../intercept.js';
 
 /** All copies of tfjs-core in a page share the first one's engine, and so its class of variables. */
 function variablePrototype(): Variable {

@@ -2,7 +2,7 @@ import {engine, scalar, tidy} from '@tensorflow/tfjs-core';
 import type {TensorContainer} from '@tensorflow/tfjs-core';
 
 import {tensorsIn} from './containers.js';
-import type {GpuBackend} from './gpu_backend.js';
+import type {GpuBackend} from '../backend/gpu_backend.js';
 
 /** Runs `fn` in a scope, plans its results as reading them would, and disposes those that it made. */
 export async function runAndFlush(backend: GpuBackend, fn: () => unknown): Promise<void> {
