@@ -14,8 +14,8 @@ NodeRef twinOf(const NodeRef& node) {
   if (!node) return {};
   NodeRef twin(new Node);
   static_cast<Definition&>(*twin) = *node;
-  twin->isLeaf() ? storeOnHost(*twin, node->host())
-                 : void(twin->inputs[0] = twinOf(node->inputs[0]));
+  for (NodeRef& input : twin->inputs) input = twinOf(input);
+  if (twin->isLeaf()) storeOnHost(*twin, node->host());
   return twin;
 }
 

@@ -82,7 +82,7 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
-  if (!isCapturing) startEarly(call.inputs());
+  if (!isCapturing) startWhatIsDue(call.inputs());
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -125,7 +125,7 @@ void Engine::unpin(std::vector<NodeRef> due) {
   }
 }
 
-void Engine::startEarly(std::span<const Tensor> inputs) {
+void Engine::startWhatIsDue(std::span<const Tensor> inputs) {
   const plan::Thresholds& thresholds = scheduler_->options.thresholds;
   unpin(pins_.due(handles_, scheduler_->bytesStarted, thresholds.pinnedBytes));
   const Backlog::Cut cut = backlog_.cutBefore(isTaping, thresholds.deferredNodes);

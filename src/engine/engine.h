@@ -69,7 +69,7 @@ class Engine final : public kernels::Runtime {
                                std::span<const Tensor> outputs) const;
   void bringToHost(Node& node);
   void flush(std::span<const NodeRef> first, const StorageRef& destination);
-  void startEarly(std::span<const Tensor> inputs);
+  void startWhatIsDue(std::span<const Tensor> inputs);
   [[nodiscard]] std::vector<NodeRef> withWantedResults(std::span<const NodeRef> first) const;
 
   std::shared_ptr<Scheduler> scheduler_;

@@ -90,7 +90,7 @@ struct Treatment {
   shader::Stages stages;                   ///< An anchor's.
   std::shared_ptr<const Ranking> ranking;  ///< None if there was only one way.
   bool isRoot = false;  ///< It ends a pass. Any other is worked into each pass that uses it.
-  Format format = Format::Float32;
+  bool isRounded = false;  ///< It is stored as halves.
   int value = none;  ///< That holds it, if it is a root or is on the device.
 };
 

@@ -34,6 +34,7 @@ class Verifier {
         if (term->kind == Term::Kind::Load) checkLoad(pass, term->load);
       }
       for (const int value : pass.outputs) write(value, pass);
+      checkUniforms(*pass.body);
       ++pass_;
     }
     for (int index = 0; index < program_.problem.size(); ++index) checkExport(index);
@@ -56,10 +57,12 @@ class Verifier {
     forEachLoad(body.parts[0],
                 [&](const Term& term, auto) { isMerged |= term.load.inlined != nullptr; });
     check(!isMerged || std::ssize(termsOf(body)) <= maxMergedTerms, "has too much inlined");
-    // Only the shader can tell, which takes too long to write after every step.
+  }
+
+  /// Only the shader can tell, which takes too long to write after every step.
+  void checkUniforms(const shader::Pass& body) const {
     if (program_.allocations.empty()) return;
-    check(std::ssize(generate(body, program_.options().profile).uniforms) <= 4 * maxUniformVectors,
-          "has too many uniforms");
+    check(std::ssize(generate(body).uniforms) <= 4 * maxUniformVectors, "has too many uniforms");
   }
 
   void checkLoad(const Pass& pass, const shader::Load& load) const {

@@ -55,6 +55,11 @@ class Lowering {
 
   [[nodiscard]] int valueOf(int node) const { return treatments_[node].value; }
 
+  [[nodiscard]] Format formatOf(int node) const {
+    if (treatments_[node].isRounded) return Format::Float16;
+    return problem_[node].dtype == DType::Bool ? Format::Int8 : fullFormatOf(problem_[node].dtype);
+  }
+
   /// Whether the passes that use an operation work it out for themselves.
   [[nodiscard]] bool isFused(int node) const {
     return !problem_[node].isInput() && valueOf(node) == none;
@@ -195,7 +200,7 @@ class Lowering {
   /// Gives a load that suits an operand which is read by rows, copying `term` if it does not.
   Load rowsOf(const Term& term, int node, const shader::Operand& operand, int size) {
     if (term.kind == Term::Kind::Load && suits(term.load, operand)) return term.load;
-    const Format format = node == none ? fullFormatOf(term.dtype) : treatments_[node].format;
+    const Format format = node == none ? fullFormatOf(term.dtype) : formatOf(node);
     int copy = node == none
                    ? none
                    : findCopy({Kind::Temporary, node, {size, operand.rowLength, 1, format}});
@@ -276,7 +281,7 @@ class Lowering {
       if (part.rowLength == 0) part.rowLength = choice;
     }
     part.epilogue = expressionOf(root, part.rowLength);
-    const int value = addPass(std::move(part), node.size, treatments_[root].format, root, anchor);
+    const int value = addPass(std::move(part), node.size, formatOf(root), root, anchor);
     if (node.mustBeStored()) values_[value].kind = Kind::Export;
     return value;
   }

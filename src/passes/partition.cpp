@@ -9,8 +9,8 @@ using shader::Access;
 
 /// With a stage's eight operands, this keeps a pass within the 16 samplers that every device has.
 constexpr int maxLoads = 8;
-/// An operation counts as three, or as one if it is a link of a chain, which can become a loop.
-constexpr int maxOperations = 144;
+/// Compilers take more than twice as long for twice the code.
+constexpr int maxOperations = 48;
 /// What an anchor counts as among operations; sums of costs are held to it.
 constexpr int anchorCost = 1000;
 
@@ -119,12 +119,9 @@ class Fusion {
       addLoad(index, addSite(true));
     }
     node.isAnchor() ? placeOperands(index) : keepOneAnchor(index);
-    const auto isScalar = [&](int input) { return problem_[input].origin == Origin::Scalar; };
-    const bool isLink = !node.isAnchor() && node.dtype == DType::Float32 &&
-                        std::ranges::all_of(problem_.inputs(index).subspan(1), isScalar);
     for (const int site : uses_[index].sites) {
       --sites_[site].loads;
-      sites_[site].operations += isLink ? 1 : 3;
+      ++sites_[site].operations;
       if (node.isAnchor()) {
         sites_[site].takesAnchor = false;
       } else {

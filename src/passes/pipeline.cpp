@@ -46,7 +46,6 @@ using enum Optimization;
 constexpr Step pipeline[] = {
     {"choose schedules", chooseSchedules},
     {"partition", partition},
-    {"choose formats", chooseFormats},
     {"round activations", optional<HalfActivations, roundActivations>},
     {"lower", lower},
     {"leave room to grow", leaveRoomToGrow},

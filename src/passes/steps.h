@@ -10,8 +10,6 @@ namespace texel::plan {
 /// that costs the least.
 void chooseSchedules(Program& program);
 
-/// The format that holds any value of each operation.
-void chooseFormats(Program& program);
 /// Under `Options::usesHalf`, halves are for the large values that pass from an activation to the
 /// next product. All else keeps its bits: inputs, results, statistics, the sums that residual
 /// connections carry, and what goes into or comes out of a function such as `exp`.

@@ -26,7 +26,7 @@ Dispatch dispatchOf(const Pass& pass, const Program& program, ShaderCache& shade
   for (const shader::Part& part : pass.body->parts) {
     if (part.stage) fetches += part.stage->excessFetches();
   }
-  Dispatch dispatch{shaders.codeOf(*pass.body, profile),
+  Dispatch dispatch{shaders.codeOf(*pass.body),
                     pass.outputs,
                     pass.rows,
                     pass.body->tile(),

@@ -44,7 +44,7 @@ PlanCache::Entry PlanCache::makeEntry(const Problem& problem) {
   Key family = familyOf(problem);
   std::vector<int> sizes(problem.size());
   for (int index = 0; index < problem.size(); ++index) sizes[index] = problem[index].size;
-  const auto latest = latest_.find<Entry>(family);
+  const auto latest = latest_.find(family);
   const bool inherits = problem.options().allows(Optimization::Precedents) && latest &&
                         std::ranges::equal(latest->sizes, sizes, hasGrownALittle);
   Executable plan(makeProgram(problem, inherits ? &latest->plan.decisions : nullptr), shaders_);
@@ -64,7 +64,7 @@ PlanCache::Entry PlanCache::makeEntry(const Problem& problem) {
 std::shared_ptr<const Executable> PlanCache::planFor(const Problem& problem) {
   key_.bytes.clear();
   problem.writeTo(key_);
-  auto entry = plans_.find<Entry>(key_);
+  auto entry = plans_.find(key_);
   if (!entry) {
     entry = std::make_shared<const Entry>(makeEntry(problem));
     plans_.set(key_, entry, entry->bytes());

@@ -23,8 +23,8 @@ class PlanCache {
 
   Key key_;
   ShaderCache shaders_;
-  Memo plans_{2 << 20};
-  Memo latest_{1 << 20};  ///< The entry that each family used last.
+  Memo<Entry> plans_{2 << 20};
+  Memo<Entry> latest_{1 << 20};  ///< The entry that each family used last.
 };
 
 }  // namespace texel::plan

@@ -19,9 +19,8 @@ int placeIn(std::vector<int>& names, int name) {
 /// a new field cannot be forgotten.
 class PassKey {
  public:
-  PassKey(const shader::Pass& pass, const Profile& profile) {
+  explicit PassKey(const shader::Pass& pass) {
     const auto& [parts, output, unwritten] = pass;
-    key.addBytesOf(profile);
     key.addBytesOf(output);
     key.add({unwritten});
     for (const shader::Part& part : parts) add(part);
@@ -76,12 +75,12 @@ class PassKey {
 
 }  // namespace
 
-Code ShaderCache::codeOf(const shader::Pass& pass, const Profile& profile) {
-  PassKey known(pass, profile);
+Code ShaderCache::codeOf(const shader::Pass& pass) {
+  PassKey known(pass);
   // Its bindings are to values and constants in the order in which the key met them.
-  auto found = shaders_.find<Code>(known.key);
+  auto found = shaders_.find(known.key);
   if (!found) {
-    shader::Shader made = shader::generate(pass, profile);
+    shader::Shader made = shader::generate(pass);
     for (Binding& sampler : made.samplers) sampler.source = placeIn(known.values, sampler.source);
     for (Binding& value : made.constants) value.source = placeIn(known.constants, value.source);
     auto program = device_->program(std::string(std::move(made.source)));

@@ -18,11 +18,11 @@ class ShaderCache {
  public:
   explicit ShaderCache(Device& device) : device_(&device) {}
 
-  Code codeOf(const shader::Pass& pass, const Profile& profile);
+  Code codeOf(const shader::Pass& pass);
 
  private:
   Device* device_;
-  Memo shaders_{1 << 19};
+  Memo<Code> shaders_{1 << 19};
 };
 
 }  // namespace texel::plan

@@ -23,6 +23,17 @@ constexpr float instructionsForAxis = 6;
 constexpr float fetchesInFlight = 8;
 constexpr float charactersPerInstruction = 12;
 
+/// For one texel. The length of an operator's source says well enough how much code it is.
+float instructionsOf(Operator op) {
+  static std::array<float, std::size(operatorTable)> known{};
+  float& instructions = known.at(static_cast<int>(op));
+  if (instructions == 0) {
+    const auto characters = static_cast<float>(libraryFor(text("op", infoOf(op).name)).size());
+    instructions = std::max(characters / charactersPerInstruction - 40, 4.0F);
+  }
+  return instructions;
+}
+
 /// Adds an expression that is written in `places` places, and worked out `times` times.
 void addExpression(Work& work, const Expression& expression, int rowLength, float times,
                    float places, float registers) {
@@ -49,20 +60,28 @@ void addExpression(Work& work, const Expression& expression, int rowLength, floa
   }
 }
 
+/// Of one draw.
+Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile& profile) {
+  const auto count = static_cast<float>(fragments);
+  // A device is only half at work while a draw starts and ends, and never more with few fragments.
+  const float computing = (instructionsInFrame + work.instructions) *
+                          (count + static_cast<float>(profile.busyFragments) / 2) /
+                          profile.instructionRate;
+  const float fetching = work.fetches * count / profile.fetchRate;
+  const float writing = static_cast<float>(bytesPerFragment) * count / profile.byteRate;
+  // The three overlap, but not wholly, and the less so the fewer threads the registers allow.
+  const float crowding = std::max(work.registers / profile.registers, 1.0F);
+  const float running =
+      std::sqrt(crowding * (computing * computing + fetching * fetching) + writing * writing);
+  const float waiting = work.fetches / fetchesInFlight * profile.fetchLatency;
+  return {profile.drawTime + waiting + running,
+          profile.linkTime +
+              work.length * (1 + work.length / longProgram) * profile.linkTimePerInstruction};
+}
+
 }  // namespace
 
 float Cost::linkShare() const { return linkMicroseconds / expectedRuns; }
-
-// The length of its source says well enough how much code an operator is.
-float instructionsOf(Operator op) {
-  static std::array<float, std::size(operatorTable)> known{};
-  float& instructions = known.at(static_cast<int>(op));
-  if (instructions == 0) {
-    const auto characters = static_cast<float>(libraryFor(text("op", infoOf(op).name)).size());
-    instructions = std::max(characters / charactersPerInstruction - 40, 4.0F);
-  }
-  return instructions;
-}
 
 Work workOf(const Part& part) {
   Work work{.fetches = 0, .instructions = 0, .length = 0};
@@ -83,24 +102,6 @@ Work workOf(const Part& part) {
   addExpression(work, part.epilogue, part.rowLength, tile, tile,
                 part.stage ? part.stage->work.registers - 12 : 12);
   return work;
-}
-
-Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile& profile) {
-  const auto count = static_cast<float>(fragments);
-  // A device is only half at work while a draw starts and ends, and never more with few fragments.
-  const float computing = (instructionsInFrame + work.instructions) *
-                          (count + static_cast<float>(profile.busyFragments) / 2) /
-                          profile.instructionRate;
-  const float fetching = work.fetches * count / profile.fetchRate;
-  const float writing = static_cast<float>(bytesPerFragment) * count / profile.byteRate;
-  // The three overlap, but not wholly, and the less so the fewer threads the registers allow.
-  const float crowding = std::max(work.registers / profile.registers, 1.0F);
-  const float running =
-      std::sqrt(crowding * (computing * computing + fetching * fetching) + writing * writing);
-  const float waiting = work.fetches / fetchesInFlight * profile.fetchLatency;
-  return {profile.drawTime + waiting + running,
-          profile.linkTime +
-              work.length * (1 + work.length / longProgram) * profile.linkTimePerInstruction};
 }
 
 Cost costOf(const Stage& stage, const Profile& profile) {

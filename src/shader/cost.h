@@ -15,8 +15,6 @@ struct Cost {
   [[nodiscard]] float linkShare() const;
 };
 
-/// Of one draw.
-Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile& profile);
 /// Of a stage with nothing fused to it.
 Cost costOf(const Stage& stage, const Profile& profile);
 /// Of that many rows of its output.
@@ -25,8 +23,5 @@ Cost costOf(const Pass& pass, int rows, const Profile& profile);
 /// Of one fragment, with all that is fused to the stage.
 Work workOf(const Part& part);
 Work workOf(const Pass& pass);
-
-/// About how many it takes for one texel.
-float instructionsOf(Operator op);
 
 }  // namespace texel::shader

@@ -21,8 +21,6 @@ struct Site {
   /// If more than 1, `row` is `firstRow + i` in a loop over a tile.
   int tile = 1;
   std::string_view stageResult = {};
-  /// The most instructions that a fragment may run to save one in the program's length.
-  float lengthWorth = 0;
 };
 
 /// Writes the accessors of an expression's loads, and gives its statements.

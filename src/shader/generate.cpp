@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "shader/accessors.h"
-#include "shader/cost.h"
 #include "shader/expression.h"
 #include "shader/glsl.h"
 #include "shader/pass.h"
@@ -51,7 +50,7 @@ void writeStage(Writer& out, const Stage& stage, const Layout& output) {
 }
 
 /// Writes all that a part calls, and gives the statements that compute its rows.
-Statements writePart(Writer& out, const Part& part, const Layout& output, float lengthWorth) {
+Statements writePart(Writer& out, const Part& part, const Layout& output) {
   out.define("TILE", part.tile());
   out.define("FOR_TILE(body)", unrolledLoop("i", part.tile()));
   // All accessors come before the stage's macros, whose names they might otherwise meet.
@@ -62,7 +61,7 @@ Statements writePart(Writer& out, const Part& part, const Layout& output, float 
     result += writeOperand(out, part.stage->operands[i], part.operands[i]);
   }
   Statements statements = writeExpression(
-      out, part.epilogue, {"epilogue", output.rowLength, part.tile(), result, lengthWorth});
+      out, part.epilogue, {"epilogue", output.rowLength, part.tile(), result});
   if (!part.stage) return statements;
   writeStage(out, *part.stage, output);
   if (part.stage->form == Form::Tile) statements.once.insert(0, "compute(firstRow, column); ");
@@ -77,7 +76,7 @@ void writeInlined(Writer& out, const Part& part) {
     writeInlined(out, *load.inlined);
     const std::string name = out.addInlined(load);
     const char* type = texelType(term.dtype);
-    const auto [once, perRow, value] = writePart(out, *load.inlined, load.layout, 0);
+    const auto [once, perRow, value] = writePart(out, *load.inlined, load.layout);
     out.line(type, " inlined(int row, int column) { const int i = 0; int firstRow = row; ", once,
              perRow, "return ", value, "; }");
     out.endScope(text("Of", name));
@@ -90,13 +89,13 @@ void writeInlined(Writer& out, const Part& part) {
 
 /// Writes `finishPart`, which leaves the part's last texel in `result` for the later parts, and
 /// sets its render targets if it is written. Gives the call of it.
-std::string writeFinish(Writer& out, const Pass& pass, int number, float lengthWorth) {
+std::string writeFinish(Writer& out, const Pass& pass, int number) {
   const Part& part = pass.parts[number];
   const bool isWritten = number >= pass.unwritten;
   const Layout result = isWritten ? pass.output : Layout{pass.output.rows()};
   writeInlined(out, part);
   const char* type = texelType(part.epilogue.back().dtype);
-  const auto [once, perRow, value] = writePart(out, part, result, isWritten ? lengthWorth : 0);
+  const auto [once, perRow, value] = writePart(out, part, result);
   if (isWritten) {
     out.line("layout(location = ", number - pass.unwritten, ") out ", type, " targets", number,
              "[TILE];");
@@ -115,21 +114,14 @@ std::string writeFinish(Writer& out, const Pass& pass, int number, float lengthW
 
 }  // namespace
 
-Shader generate(const Pass& pass, const Profile& profile) {
+Shader generate(const Pass& pass) {
   const Layout& output = pass.output;
   Writer out;
   out.uniform({0, 0, toWord(NAN), toWord(INFINITY)});
   const std::string lastPosition = out.uniform(output.positions() - 1);
-  const auto timeOf = [&](float instructions, float length) {
-    const Cost cost = costOf({0, instructions, length}, pass.output.positions(), 0, profile);
-    return cost.microseconds + cost.linkShare();
-  };
-  constexpr float many = 10000;
-  const float lengthWorth = (timeOf(0, many) - timeOf(0, 0)) / (timeOf(many, 0) - timeOf(0, 0));
-
   std::string calls;
   for (int number = 0; number < std::ssize(pass.parts); ++number) {
-    calls += writeFinish(out, pass, number, lengthWorth);
+    calls += writeFinish(out, pass, number);
   }
   out.define("finish(firstRow, column)", calls);
   out.define("peelPosition", peelFor(output.positions()));

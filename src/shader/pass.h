@@ -115,6 +115,6 @@ void forEachLoad(auto& part, const auto& visit) {
   visitLoads(part.epilogue, nullptr);
 }
 
-Shader generate(const Pass& pass, const Profile& profile);
+Shader generate(const Pass& pass);
 
 }  // namespace texel::shader

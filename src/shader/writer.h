@@ -35,8 +35,6 @@ class Writer {
   std::string scalar(Word bits, DType dtype);
   /// GLSL for a scalar that is bound at each draw.
   std::string constant(int source, DType dtype);
-  /// Starts a new vector of the uniforms, and gives its number.
-  int nextVector();
 
   /// Declares a load's texture, once, and gives its name `s`, with which go `ivec3 sRow(int row)`
   /// and `sTexel(ivec3 row, int column)`. Only an inner loop is worth a program for each mapping.
@@ -48,6 +46,9 @@ class Writer {
   [[nodiscard]] Shader finish() &&;
 
  private:
+  /// Starts a new vector of the uniforms, and gives its number.
+  int nextVector();
+
   std::string samplers_;
   std::string earlierScopes_;
   std::string code_;

@@ -99,7 +99,7 @@ class Script {
     if (!std::ranges::all_of(deferred_, [](const NodeRef& node) { return node->isLeaf(); })) {
       const plan::Problem problem(subgraph, plan::needsOfTargets(subgraph), options);
       for (const plan::Pass& pass : makeProgram(problem).passes)
-        generate(*pass.body, options.profile);
+        generate(*pass.body);
     }
     engine_.flush(deferred_);
   }

@@ -66,7 +66,7 @@ Plan::Plan(const std::vector<Tensor>& tensors, const plan::Options& options)
     : problem(problemOf(tensors, options)), program(makeProgram(problem)) {}
 
 shader::Shader Plan::shaderOf(std::size_t pass) const {
-  return generate(*program.passes.at(pass).body, problem.options().profile);
+  return generate(*program.passes.at(pass).body);
 }
 
 float Plan::microseconds() const {

@@ -1,7 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {explain, tune, useTuning} from '../../../dist/index.js';
 import {describeOn, describeOnGpu, useBackend} from '../harness/backends.js';
-import {countsOf} from '../harness/meter.js';
 import {randomInputs, runRandomGraph} from '../harness/random_graph.js';
 import {forEachSchedule} from '../harness/schedules.js';
 import stored from '../harness/tuning_v1.json';
@@ -203,16 +202,15 @@ describeOnGpu('the parts of one pass', () => {
 });
 
 describeOnGpu('a long chain of elementwise ops', () => {
-  it('becomes a loop, in a few short programs', async () => {
+  it('is cut into passes of 48 ops', async () => {
     const ops = [tf.sin, tf.tanh, tf.erf, tf.cos, tf.sigmoid, tf.atan, (x) => tf.mul(x, 1.5)];
     const compute = () =>
       Array.from({length: 300}, (_, i) => ops[(i * i + (i >> 3)) % 7]).reduce(
         (x, op) => op(x),
         random([64, 64]),
       );
-    expect((await countsOf(() => compute().data())).programs).toBeLessThanOrEqual(3);
     const {passes} = await explain(compute);
-    for (const {shader} of passes.slice(1)) expect(shader.match(/= opSin\(/g).length).toBe(1);
+    expect(passes.map(({primitives}) => primitives.length)).toEqual([12, ...Array(6).fill(48)]);
     await expectAsOnCpu(compute);
   });
 });

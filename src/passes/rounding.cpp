@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "ir/layouts.h"
 #include "passes/steps.h"
 
 namespace texel::plan {
@@ -67,13 +66,6 @@ std::vector<bool> findActivated(const Problem& problem) {
 
 }  // namespace
 
-void chooseFormats(Program& program) {
-  for (int index = 0; index < program.problem.size(); ++index) {
-    const DType dtype = program.problem[index].dtype;
-    program.treatments[index].format = dtype == DType::Bool ? Format::Int8 : fullFormatOf(dtype);
-  }
-}
-
 bool roundActivations(Program& program) {
   const Problem& problem = program.problem;
   if (!program.options().usesHalf) return false;
@@ -84,7 +76,7 @@ bool roundActivations(Program& program) {
     const Operation& node = problem[index];
     if (node.dtype == DType::Float32 && node.size > program.options().thresholds.mostUnrounded &&
         isActivated[index] && !isSensitive[index] && !node.isPartial) {
-      program.treatments[index].format = Format::Float16;
+      program.treatments[index].isRounded = true;
       hasRounded = hasRounded || program.treatments[index].isRoot;
     }
   }
