@@ -1,5 +1,5 @@
-// Where calls and replies cross between the shim and the module; js/module/message.ts is the other side.
-// There is one of each at a time, since calls do not nest.
+// Where calls and replies cross between the shim and the module; js/module/message.ts is the other
+// side. There is one of each at a time, since calls do not nest.
 #pragma once
 
 #include <cstdint>

@@ -5,7 +5,8 @@
 
 namespace texel::bindings {
 
-/// A tensor on its way to JavaScript, as js/module/bindings.ts declares it. It outlives its session.
+/// A tensor on its way to JavaScript, as js/module/bindings.ts declares it. It outlives its
+/// session.
 class Reading {
  public:
   Reading(Gpu* gpu, std::shared_ptr<Scheduler> scheduler, NodeRef node)

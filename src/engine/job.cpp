@@ -90,22 +90,13 @@ void Job::makePlan(plan::PlanCache& plans, plan::Options options) {
   plan_ = plans.planFor({subgraph_, needs_, std::move(options)});
 }
 
-void Job::downloadInputs(Device& device) const {
-  for (int index = 0; index < subgraph_.size(); ++index) {
-    Node& node = subgraph_[index];
-    if (!subgraph_.isReady(index) || node.host()) continue;
-    require(!node.isLost(), dataIsGone);
-    storeOnHost(node, device.download(node.device(), Timing::Blocking)->take(node.size));
-  }
-}
-
 void Job::markComputed() const {
   for (int index = 0; index < subgraph_.size(); ++index) {
     if (!subgraph_.isReady(index)) subgraph_[index].wasComputed = true;
   }
 }
 
-void Job::runOnHost(host::Heap heap) {
+void Job::runOnHost(host::Heap heap, Device* device) {
   markComputed();
   std::vector<std::pair<NodeRef, Layout>> standIns;
   if (plan_) {
@@ -115,7 +106,10 @@ void Job::runOnHost(host::Heap heap) {
       standIns.emplace_back(&subgraph_[index], layout);
     });
   }
-  host::evaluate(subgraph_, needs_, heap);
+  host::evaluate(subgraph_, needs_, heap, [&](Node& node) {
+    require(!node.isLost(), dataIsGone);
+    storeOnHost(node, device->download(node.device(), Timing::Blocking)->take(node.size));
+  });
   for (const auto& [node, layout] : standIns) expectOnDevice(*node, layout);
 }
 

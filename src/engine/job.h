@@ -54,10 +54,9 @@ class Job {
   /// None before `makePlan`.
   [[nodiscard]] const std::shared_ptr<const plan::Executable>& plan() const { return plan_; }
 
-  /// Copies to the host the inputs that are only on the device.
-  void downloadInputs(Device& device) const;
-  /// If there is a plan, the host stores its very exports, as stand-ins.
-  void runOnHost(host::Heap heap);
+  /// If there is a plan, the host stores its very exports, as stand-ins. The device is needed only
+  /// if there are `downloads`.
+  void runOnHost(host::Heap heap, Device* device);
   /// Unless it `keepsHostCopies`, a large input that has been uploaded as it is gives that copy up.
   void draw(Device& device, plan::Observer* observer, bool keepsHostCopies);
   /// Lets later jobs count on its exports as if it had been drawn.

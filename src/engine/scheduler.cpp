@@ -160,8 +160,7 @@ void Scheduler::computeOnHost(std::vector<NodeRef> targets) {
   Job job(Request{std::move(targets)}, &Node::isLeaf);
   if (job.size() == 0) return;
   // A kernel may have looked through a view, at a source that is only on the device.
-  if (job.downloads() > 0) job.downloadInputs(device());
-  job.runOnHost(host::Heap::Keeps);
+  job.runOnHost(host::Heap::Keeps, job.downloads() > 0 ? &device() : nullptr);
 }
 
 void Scheduler::run(Job job, bool mayWait) {
@@ -186,7 +185,7 @@ void Scheduler::run(Job job, bool mayWait) {
 }
 
 void Scheduler::runOnHost(Job& job, bool isForNow) {
-  if (job.downloads() > 0) job.downloadInputs(device());
+  Device* const source = job.downloads() > 0 ? &device() : nullptr;
   if (isForNow) {
     const double microseconds = hostTimeOf(job);
     processor_->hostMicroseconds += microseconds;
@@ -197,7 +196,7 @@ void Scheduler::runOnHost(Job& job, bool isForNow) {
       processor_->device->submit();
     }
   }
-  job.runOnHost(isHostOnly() ? host::Heap::Keeps : host::Heap::Lends);
+  job.runOnHost(isHostOnly() ? host::Heap::Keeps : host::Heap::Lends, source);
 }
 
 void Scheduler::draw(Job& job) {

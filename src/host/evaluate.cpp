@@ -30,16 +30,23 @@ class Evaluation {
         isExport_(findExports(problem_, isRoot_)),
         values_(problem_.size()) {}
 
-  void run() && {
+  void run(const std::function<void(Node&)>& download) && {
     std::vector<Group> groups;
     for (int index = 0; index < problem_.size(); ++index) {
-      if (problem_[index].isInput()) values_[index].elements = graph_[index].host();
       if (isRoot_[index]) add(index, groups.emplace_back(Group{index}));
     }
     for (const Group& group : groups) {
       for (const int load : group.loads) values_[sourceOf(load)].lastReader = group.root;
     }
-    for (const Group& group : groups) compute(group);
+    for (const Group& group : groups) {
+      for (const int load : group.loads) {
+        const int source = sourceOf(load);
+        if (!problem_[source].isInput()) continue;
+        if (!graph_[source].host()) download(graph_[source]);
+        values_[source].elements = graph_[source].host();
+      }
+      compute(group);
+    }
   }
 
  private:
@@ -58,7 +65,8 @@ class Evaluation {
       return group.loads.push_back(index);
     }
     for (const int input : problem_.inputs(index)) add(input, group);
-    operation.as<Elementwise>() ? group.operations.push_back(index) : void(group.anchor = index);
+    if (operation.as<Elementwise>()) return group.operations.push_back(index);
+    group.anchor = index;
   }
 
   /// Whose elements a load reads.
@@ -140,8 +148,8 @@ class Evaluation {
 
 }  // namespace
 
-void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap) {
-  Evaluation(subgraph, needs, heap).run();
+void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap, const std::function<void(Node&)>& download) {
+  Evaluation(subgraph, needs, heap).run(download);
 }
 
 const Buffer& evaluate(const NodeRef& node) {

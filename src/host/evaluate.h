@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ir/problem.h"
 
 namespace texel::host {
@@ -13,8 +15,10 @@ enum class Heap : std::uint8_t {
 };
 
 /// Stores on the host what the `needs` call for, as a device's plan would. No other node changes,
-/// and no temporary outlives its last use. The ready nodes must be on the host.
-void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap);
+/// and no temporary outlives its last use. A ready node that is not on the host is given to
+/// `download` when it is first read, so that such inputs need not all be there at once.
+void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap,
+              const std::function<void(Node&)>& download = nullptr);
 
 /// For work that is the host's for good, and of which only one node is wanted. Gives its elements.
 const Buffer& evaluate(const NodeRef& node);

@@ -89,9 +89,9 @@ using Decisions = std::vector<Decision>;
 struct Treatment {
   shader::Stages stages;                   ///< An anchor's.
   std::shared_ptr<const Ranking> ranking;  ///< None if there was only one way.
-  bool isRoot = false;  ///< It ends a pass. Any other is worked into each pass that uses it.
+  bool isRoot = false;     ///< It ends a pass. Any other is worked into each pass that uses it.
   bool isRounded = false;  ///< It is stored as halves.
-  int value = none;  ///< That holds it, if it is a root or is on the device.
+  int value = none;        ///< That holds it, if it is a root or is on the device.
 };
 
 struct Program {

@@ -33,12 +33,14 @@ class Memo {
       older_ = std::exchange(recent_, {});
       recentBytes_ = 0;
     }
-    const bool isNew = recent_.insert_or_assign(key.bytes, std::pair(std::move(value), bytes)).second;
+    const bool isNew =
+        recent_.insert_or_assign(key.bytes, std::pair(std::move(value), bytes)).second;
     if (isNew) recentBytes_ += key.bytes.size() + bytes;
   }
 
  private:
-  using Entries = std::unordered_map<std::string, std::pair<std::shared_ptr<const Value>, std::size_t>>;
+  using Entries =
+      std::unordered_map<std::string, std::pair<std::shared_ptr<const Value>, std::size_t>>;
 
   std::size_t capacity_;
   /// When `recent_` is full it replaces `older_`, which drops what was not used since.

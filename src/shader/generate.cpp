@@ -60,8 +60,8 @@ Statements writePart(Writer& out, const Part& part, const Layout& output) {
   for (std::size_t i = 0; i < part.operands.size(); ++i) {
     result += writeOperand(out, part.stage->operands[i], part.operands[i]);
   }
-  Statements statements = writeExpression(
-      out, part.epilogue, {"epilogue", output.rowLength, part.tile(), result});
+  Statements statements =
+      writeExpression(out, part.epilogue, {"epilogue", output.rowLength, part.tile(), result});
   if (!part.stage) return statements;
   writeStage(out, *part.stage, output);
   if (part.stage->form == Form::Tile) statements.once.insert(0, "compute(firstRow, column); ");

@@ -98,8 +98,7 @@ class Script {
     const Subgraph subgraph(deferred_, &Node::isLeaf);
     if (!std::ranges::all_of(deferred_, [](const NodeRef& node) { return node->isLeaf(); })) {
       const plan::Problem problem(subgraph, plan::needsOfTargets(subgraph), options);
-      for (const plan::Pass& pass : makeProgram(problem).passes)
-        generate(*pass.body);
+      for (const plan::Pass& pass : makeProgram(problem).passes) generate(*pass.body);
     }
     engine_.flush(deferred_);
   }

@@ -107,4 +107,22 @@ TEST_CASE("in the device's place, the host reads only the rows of a table that i
   CHECK(wordsRead == 4 * 30);
 }
 
+TEST_CASE("the host has one of several downloaded frames at a time") {
+  std::vector<NodeRef> corners;
+  for (int frame = 0; frame < 4; ++frame) {
+    corners.push_back(slice(leaf({64, 64}, DType::Float32) + scalar(1), 0, 0, 1).node);
+  }
+  const Subgraph subgraph(corners, &Node::isLeaf);
+  std::weak_ptr<const Source> last;
+  int downloads = 0;
+  host::evaluate(subgraph, plan::needsOfTargets(subgraph), host::Heap::Lends, [&](Node& node) {
+    CHECK(last.expired());
+    storeOnHost(node, sample({64, 64}).node->host());
+    last = node.host();
+    ++downloads;
+  });
+  CHECK(downloads == 4);
+  CHECK(corners[3]->host()->onHeap()->as<float>()[0] == -4);
+}
+
 }  // namespace texel::test

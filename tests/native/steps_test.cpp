@@ -16,8 +16,8 @@ namespace texel::test {
 namespace {
 
 /// The printed problem, and the printed program after each step. Each starts on a line of its own.
-std::map<std::string_view, std::string> stepsOf(const std::vector<Tensor>& results,
-                                                const plan::Options& options = optionsFor("apple")) {
+std::map<std::string_view, std::string> stepsOf(
+    const std::vector<Tensor>& results, const plan::Options& options = optionsFor("apple")) {
   const plan::Problem problem = problemOf(results, options);
   std::map<std::string_view, std::string> printed{{"problem", "\n" + print(problem)}};
   makeProgram(problem, nullptr, [&](std::string_view step, const plan::Program& program) {

@@ -103,7 +103,8 @@ TEST_CASE_METHOD(Sound, "the verifier finds too many targets") {
 }
 
 TEST_CASE_METHOD(Sound, "the verifier finds too many uniforms") {
-  partOf(1).epilogue.resize(4 * std::size_t{plan::maxUniformVectors}, {Term::Kind::Constant, DType::Float32});
+  partOf(1).epilogue.resize(4 * std::size_t{plan::maxUniformVectors},
+                            {Term::Kind::Constant, DType::Float32});
   expectFault(program, "pass 1 has too many uniforms");
 }
 
