@@ -22,13 +22,15 @@ import {main as build} from './build.js';
  * @param {Options} options
  * @returns {Promise<Counts>}
  */
-async function native({only}) {
+async function native({only, flags: {FIRST_SEED, SEEDS}}) {
   const program = path.join(buildCpp('native'), 'texel_tests');
   const report = outputOf(program, only ? [`*${only}*`] : [], {
     stdio: ['ignore', 'pipe', 'inherit'],
+    env: {...process.env, FIRST_SEED: FIRST_SEED?.toString(), SEEDS: SEEDS?.toString()},
   });
   const passed = /^All tests passed \(\d+ assertions? in (\d+)/m.exec(report)?.[1];
-  if (!passed) console.log(report);
+  const reached = /^\d+ random programs reached:.*/m.exec(report)?.[0];
+  if (!passed || reached) console.log(passed ? reached : report);
   return {passed: Number(passed ?? 0), failed: passed ? 0 : 1};
 }
 
@@ -110,6 +112,7 @@ const DEVICE_SUITES = {
 const SUITES = {
   native,
   specs: (options) => inBrowser('specs', {...options, files: specFiles()}),
+  programs: (options) => inBrowser('programs', options),
   integration: inNode,
   'conformance-gpu': (options) =>
     inBrowser('conformance', {...allOnGpu(options), devices: HARDWARE, quirk: BLENDING_MIX}),
