@@ -25,9 +25,10 @@ export async function run({backend, flags, only, devices = ['desktop']}, report)
   // As in TensorFlow, a gather out of range throws on the CPU and gives zero on a GPU.
   const applies = (spec) =>
     backend !== 'texel' || !/^gather .* throws when index is out of bound/.test(spec);
+  const TEXEL_VERIFY = backend === 'texel';
   const chooseDevice = (spec) => {
     const device = deviceFor(spec, devices);
-    tf.env().setFlags({...tf.env().getFlags(), ...DEVICES[device], ...flags});
+    tf.env().setFlags({...tf.env().getFlags(), ...DEVICES[device], TEXEL_VERIFY, ...flags});
     return ` (${device})`;
   };
   return runSpecs((spec) => new RegExp(only).test(spec) && applies(spec), report, chooseDevice);
