@@ -23,7 +23,9 @@ export async function keepingVariables(
     // A model that is loaded meanwhile has to keep its weights.
     const isLoading =
       !older.has(variable) && backend.entryOf((value as Tensor).dataId).handle === 0;
-    if (!isLoading && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
+    // While a function is captured, variables hold placeholders. Its replay assigns the values.
+    const isReal = !isLoading && !backend.isCapturing;
+    if (isReal && !originals.has(variable)) originals.set(variable, keep(clone(variable)));
     proceed();
   });
   try {
