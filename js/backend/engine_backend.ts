@@ -104,7 +104,9 @@ export abstract class EngineBackend extends KernelBackend {
 
   /** Starts all deferred work whose results are still wanted: that of `first`, if given, first. */
   flush(first?: TensorInfo): void {
-    const handle = first ? this.entryOf(first.dataId).handle : 0;
+    const entry = first && this.entryOf(first.dataId);
+    // One that has been read needs no work, even if its texture has been lost since.
+    const handle = entry && !entry.hasBeenRead ? entry.handle : 0;
     this.prepare();
     checked(this.session.flush(handle));
   }

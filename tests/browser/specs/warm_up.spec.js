@@ -15,4 +15,11 @@ describeOnGpu('warmUp', () => {
     step.dispose();
     weights.dispose();
   });
+
+  it('may give a tensor that was read before the context was lost', async () => {
+    const result = tf.neg(tf.tensor1d([1, 2]));
+    await result.data();
+    tf.backend().context.gl.getExtension('WEBGL_lose_context').loseContext();
+    await expectAsync(warmUp(() => result)).toBeResolved();
+  });
 });
