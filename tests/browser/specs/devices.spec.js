@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {selfCheck} from '../../../dist/index.js';
-import {describeOn, describeOnGpu} from '../harness/backends.js';
+import {describeOn, describeOnGpu, setThresholds} from '../harness/backends.js';
 import {freshBackends, patch} from '../harness/contexts.js';
 import {countsOf} from '../harness/meter.js';
 import {expectAsOnCpu, expectValues, random} from '../harness/values.js';
@@ -79,14 +79,14 @@ const GRAVE_FAULTS = {
   'no shader links': [withPrelude('#error Out of registers'), /refused a shader/],
 };
 
-/** It has tiles, a picture, a selection past NaN and a function. */
+/** It has tiles, a picture, an activation, a selection past NaN and a function. */
 function work() {
   const canvas = new OffscreenCanvas(16, 64);
   const painter = canvas.getContext('2d');
   painter.fillStyle = 'rgb(10 20 30)';
   painter.fillRect(0, 0, 9, 50);
   const picture = tf.reshape(tf.cast(tf.browser.fromPixels(canvas), 'float32'), [64, 48]);
-  const product = tf.matMul(tf.matMul(picture, random([48, 64])), random([64, 32]));
+  const product = tf.matMul(tf.relu(tf.matMul(picture, random([48, 64]))), random([64, 32]));
   return tf.where(tf.greater(product, 0), tf.sqrt(product), product);
 }
 const CLOSE = {relative: 1e-3, absolute: 1e-2};
@@ -113,7 +113,11 @@ describeOn('the self-test at the start', 'texel', {TEXEL_PROFILE: 'software'}, (
     it(`steps down where ${title}`, async () => {
       await startFresh(fault);
       expect(facts()).toEqual(jasmine.objectContaining(features));
-      if (features.storesHalves === false) tf.env().set('TEXEL_HALF', true);
+      if (features.storesHalves === false) {
+        tf.env().set('TEXEL_HALF', true);
+        // A sound device would now get these small weights and activations as halves.
+        setThresholds({fewestHalves: 16, mostUnrounded: 16});
+      }
       await expectAsOnCpu(work, CLOSE);
     });
   }
