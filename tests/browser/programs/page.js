@@ -220,7 +220,7 @@ export class Page {
     const moment = this.#training?.moment;
     const round = tf.backend().upkeep.backup.take(isUrgent);
     await Promise.all([world.attempt(() => round), world.attempt(meanwhile)]);
-    if (world.losses.count === losses) this.#training?.noteBackup(moment);
+    this.#training?.noteBackup(moment);
   }
 
   /** Chance alone seldom puts these in the order that takes variables back to their backup. */

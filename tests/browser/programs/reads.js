@@ -62,8 +62,9 @@ export class Reads {
     world.note(`${twin.name}.dataToGPU()`);
     const exported = world.using([twin], () => twin.tensor.dataToGPU());
     const texels = texelsOf(currentGl(), exported);
-    if (!currentGl().isContextLost())
+    if (!currentGl().isContextLost()) {
       world.expectValues(texels.subarray(0, twin.tensor.size), twin);
+    }
     exported.tensorRef.dispose();
   }
 

@@ -70,8 +70,8 @@ export class Training {
   }
 
   noteBackup(moment) {
-    // Velocities that are younger than a backup are lost.
-    if (moment > 0) this.#savedMoment = moment;
+    // A backup has neither what was lost before it, nor the velocities that a first step makes.
+    if (this.world.losses.count === this.#knownLosses && moment > 0) this.#savedMoment = moment;
   }
 
   /** After a loss, finds the moment that the variables are of. Gives false if some are gone. */

@@ -66,8 +66,9 @@ export class World {
     }
     this.expect(this.timesReached('wrongPlans') === 0, 'the verifier refused a plan');
     this.losses.end();
-    for (const type of ['error', 'unhandledrejection'])
+    for (const type of ['error', 'unhandledrejection']) {
       removeEventListener(type, this.#onUnhandled);
+    }
   }
 
   timesReached(mechanism) {
