@@ -7,6 +7,8 @@ import {optimizationNames, settingsFor} from './programs/settings.js';
 import {World} from './programs/world.js';
 
 const STEPS = 30;
+/** A program that hangs the driver may take minutes for each try. */
+const SHORTENING_MS = 180_000;
 
 /** The engine's own, besides the optimizations. */
 const MECHANISMS = [
@@ -31,7 +33,8 @@ async function play(settings, steps) {
 
 /** Leaves out every step without which the program fails too. */
 async function shortened(failure, settings, steps) {
-  for (let i = steps.length - 1; i >= 0; i--) {
+  const deadline = performance.now() + SHORTENING_MS;
+  for (let i = steps.length - 1; i >= 0 && performance.now() < deadline; i--) {
     const fewer = steps.toSpliced(i, 1);
     const shorter = (await play(settings, fewer)).failure;
     if (shorter) [failure, steps] = [shorter, fewer];
@@ -58,7 +61,7 @@ export async function run({flags: {FIRST_SEED = 0, SEEDS = 12, ...flags}}, repor
     // Shortening takes as long as many programs, and later failures tend to have the same cause.
     if (counts.failed > 1) continue;
     const {fault, listing} = await shortened(failure, settings, steps);
-    report(['Its shortest form:', ...listing, `// ${fault}`].join('\n  '));
+    report(['In short:', ...listing, `// ${fault}`].join('\n  '));
   }
 
   report(`${SEEDS} random programs reached: ${[...reached].flat().join(' ')}`);
