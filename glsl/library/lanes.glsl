@@ -9,9 +9,16 @@ ivec4 select(bvec4 condition, ivec4 a, ivec4 b) {
   return ivec4(condition.x ? a.x : b.x, condition.y ? a.y : b.y, condition.z ? a.z : b.z, condition.w ? a.w : b.w);
 }
 
-// Some drivers get a vector wrong when a variable indexes it.
-float laneOf(vec4 v, int lane) { return lane < 2 ? (lane == 0 ? v.x : v.y) : (lane == 2 ? v.z : v.w); }
-int laneOf(ivec4 v, int lane) { return lane < 2 ? (lane == 0 ? v.x : v.y) : (lane == 2 ? v.z : v.w); }
+// Some drivers get a vector wrong when a variable indexes it. ANGLE makes branches of a nested
+// `?:`, and SwiftShader takes minutes to compile a few hundred of those.
+float laneOf(vec4 v, int lane) {
+  float low = lane == 0 ? v.x : v.y, high = lane == 2 ? v.z : v.w;
+  return lane < 2 ? low : high;
+}
+int laneOf(ivec4 v, int lane) {
+  int low = lane == 0 ? v.x : v.y, high = lane == 2 ? v.z : v.w;
+  return lane < 2 ? low : high;
+}
 
 // Which lanes of a texel hold elements, in a row of `count` elements.
 bvec4 lanesBelow(int count, int column) {

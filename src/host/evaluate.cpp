@@ -148,7 +148,8 @@ class Evaluation {
 
 }  // namespace
 
-void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap, const std::function<void(Node&)>& download) {
+void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap,
+              const std::function<void(Node&)>& download) {
   Evaluation(subgraph, needs, heap).run(download);
 }
 

@@ -42,7 +42,6 @@ export function settingsFor(seed, {pick, oneIn}, optimizations) {
       fewestHalves: 16,
       memoryWeight: pick([1, 2 ** 20, 2 ** 20]),
       hostWeight: pick([1, 300, 100_000]),
-      nodesBeforeStart: pick([4, 160, 160]),
       deferredNodes: pick([30, 8192, 8192]),
       waitingJobs: pick([2, 32]),
       pinnedBytes: pick([1, 2 ** 23, 2 ** 23]),

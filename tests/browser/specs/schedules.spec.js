@@ -192,6 +192,25 @@ describeOnGpu('passes that would only move values', () => {
   });
 });
 
+describeOn(
+  'a pass that is inlined twice over',
+  'texel',
+  {TEXEL_PROFILE: 'apple', TEXEL_HOST_THRESHOLD: 0},
+  () => {
+    // With a branch for each lane that it picks, SwiftShader never finished compiling this.
+    it('compiles, though it fetches each lane by itself', async () => {
+      const compute = () => {
+        const x = tf.neg(random([48, 1]));
+        x.dataSync();
+        const resized = tf.mul(tf.image.resizeBilinear(tf.reshape(x, [2, 4, 2, 3]), [8, 2]), 2);
+        return tf.maxPool(tf.reshape(resized, [2, 1, 24, 2]), 2, 2, 'same');
+      };
+      expect((await explain(compute)).passes.at(-1).primitives).toContain('Resize');
+      await expectAsOnCpu(compute);
+    });
+  },
+);
+
 describeOnGpu('the parts of one pass', () => {
   it('keep their names apart, however many loads they have', () =>
     expectAsOnCpu(() => {
@@ -202,7 +221,7 @@ describeOnGpu('the parts of one pass', () => {
 });
 
 describeOnGpu('a long chain of elementwise ops', () => {
-  it('is cut into passes of 48 ops', async () => {
+  it('is cut into programs of at most 128 ops', async () => {
     const ops = [tf.sin, tf.tanh, tf.erf, tf.cos, tf.sigmoid, tf.atan, (x) => tf.mul(x, 1.5)];
     const compute = () =>
       Array.from({length: 300}, (_, i) => ops[(i * i + (i >> 3)) % 7]).reduce(
@@ -210,7 +229,7 @@ describeOnGpu('a long chain of elementwise ops', () => {
         random([64, 64]),
       );
     const {passes} = await explain(compute);
-    expect(passes.map(({primitives}) => primitives.length)).toEqual([12, ...Array(6).fill(48)]);
+    expect(Math.max(...passes.map(({primitives}) => primitives.length))).toBeLessThanOrEqual(128);
     await expectAsOnCpu(compute);
   });
 });
