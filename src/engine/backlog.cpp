@@ -15,13 +15,6 @@ bool isMostlyUnneeded(const Subgraph& subgraph) {
   return margin > 0;
 }
 
-Backlog::Cut Backlog::cutBefore(bool isTaping, int mostNodes) {
-  const bool beginsTape = !std::exchange(wasTaping_, isTaping) && isTaping;
-  if (nodes_ > mostNodes || std::ssize(handles_) > mostNodes) return Cut::Overflow;
-  // A new tape marks a new training step, so cutting there gives every step the same plan.
-  return beginsTape ? Cut::Step : Cut::None;
-}
-
 std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
   std::vector<NodeRef> wanted = results_;
   for (const int handle : handles_) {
@@ -36,12 +29,6 @@ std::vector<NodeRef> Backlog::wantedResults(const Handles& handles) const {
     });
   }
   return wanted;
-}
-
-void Backlog::clear() {
-  handles_.clear();
-  results_.clear();
-  nodes_ = 0;
 }
 
 }  // namespace texel

@@ -128,11 +128,12 @@ void Engine::unpin(std::vector<NodeRef> due) {
 void Engine::startWhatIsDue(std::span<const Tensor> inputs) {
   const plan::Thresholds& thresholds = scheduler_->options.thresholds;
   unpin(pins_.due(handles_, scheduler_->bytesStarted, thresholds.pinnedBytes));
-  const Backlog::Cut cut = backlog_.cutBefore(isTaping, thresholds.deferredNodes);
-  if (cut == Backlog::Cut::None) return;
+  // A new tape marks a new training step, so cutting there gives every step the same plan.
+  const bool beginsTape = !std::exchange(wasTaping_, isTaping) && isTaping;
+  const bool overflows = backlog_.exceeds(thresholds.deferredNodes);
   // The call itself holds its inputs, so they would not look like final results.
-  flush(workIn(inputs));
-  if (cut != Backlog::Cut::Overflow) return;
+  if (beginsTape || overflows) flush(workIn(inputs));
+  if (!overflows) return;
   ++scheduler_->tally["overflow"];
   scheduler_->drawWaiting();
 }
@@ -152,7 +153,7 @@ std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) c
 void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination) {
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
-  if (!isCapturing) backlog_.clear();
+  if (!isCapturing) backlog_ = {};
   const bool hasOthers = targets.size() > first.size();
   try {
     scheduler_->start({std::move(targets), isTaping, destination});

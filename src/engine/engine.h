@@ -12,8 +12,9 @@
 
 namespace texel {
 
-/// The state of one backend instance. It runs kernels and keeps their results by handle. Its
-/// backlog says when what they record is computed, and the scheduler where.
+/// The state of one backend instance. It runs kernels and keeps their results by handle. It
+/// says when what they record is computed, and the scheduler where. Work is cut by its structure
+/// and never by a clock, so every frame has the same plans.
 class Engine final : public kernels::Runtime {
  public:
   /// With no scheduler, everything runs on the host.
@@ -36,7 +37,7 @@ class Engine final : public kernels::Runtime {
   /// Starts the work in these tensors, and no other.
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
-  void flush(std::span<const NodeRef> first = {}) { flush(first, nullptr); }
+  void flush(std::span<const NodeRef> first = {}, const StorageRef& destination = nullptr);
   /// Starts the work in nodes that pin too much, as a chore that may fail.
   void unpin(std::vector<NodeRef> due);
   /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose
@@ -68,7 +69,6 @@ class Engine final : public kernels::Runtime {
   [[nodiscard]] bool suitsHost(std::span<const Tensor> inputs,
                                std::span<const Tensor> outputs) const;
   void bringToHost(Node& node);
-  void flush(std::span<const NodeRef> first, const StorageRef& destination);
   void startWhatIsDue(std::span<const Tensor> inputs);
   [[nodiscard]] std::vector<NodeRef> withWantedResults(std::span<const NodeRef> first) const;
 
@@ -76,6 +76,7 @@ class Engine final : public kernels::Runtime {
   kernels::Replacer replacer_;
   Handles handles_;
   Backlog backlog_;
+  bool wasTaping_ = false;
   PinWatch pins_;
   std::vector<NodeRef> dropped_;  ///< Results that were disposed before anything computed them.
   kernels::Strings strings_;
