@@ -196,8 +196,9 @@ class Session {
   Backup::Variables postedVariables(int length) {
     const kernels::Call call = postedCall(length, engine_);
     Backup::Variables variables;
-    for (int place = 0; const int id : call.integers("ids"))
+    for (int place = 0; const int id : call.integers("ids")) {
       variables.emplace(id, call.inputs().at(place++));
+    }
     return variables;
   }
 

@@ -37,9 +37,10 @@ bool isComputed(const Backup::Variables::value_type& variable) {
 bool isSame(const NodeRef& node, const NodeRef& saved) {
   if (!node) return true;
   const View* view = node->as<View>();
-  if (view)
+  if (view) {
     return saved->as<View>() && *view == *saved->as<View>() &&
            isSame(node->inputs[0], saved->inputs[0]);
+  }
   return node->host() && node->host() == saved->host();
 }
 
@@ -105,8 +106,9 @@ Backup::Variables Backup::restore(const Variables& variables) const {
   for (const auto& [id, value] : variables) {
     if (const auto saved = saved_.find(id); saved != saved_.end()) {
       const Tensor& old = saved->second;
-      if (!isSame(value.node, old.node) || !isSame(value.imaginary, old.imaginary))
+      if (!isSame(value.node, old.node) || !isSame(value.imaginary, old.imaginary)) {
         values.emplace(id, twinOf(old));
+      }
     } else if (!allNodes(value, [](const Node& node) { return *node.kernel == '\0'; })) {
       values.emplace(
           id, mapParts(value, [](const Tensor& part) { return leaf(part.shape, part.dtype); }));

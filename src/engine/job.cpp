@@ -83,8 +83,9 @@ void Job::makePlan(plan::PlanCache& plans, plan::Options options) {
     Node& node = subgraph_[index];
     if (!node.isStandIn()) continue;
     const bool isHalf = node.layout()->format == Format::Float16;
-    if (node.layout()->layers > options.limits.layers || (isHalf && !options.usesHalf))
+    if (node.layout()->layers > options.limits.layers || (isHalf && !options.usesHalf)) {
       forgetLayout(node);
+    }
   }
   options.isTraining = request_.isTraining;
   plan_ = plans.planFor({subgraph_, needs_, std::move(options)});

@@ -36,8 +36,9 @@ std::vector<NodeRef> findPinning(std::vector<NodeRef> held, std::int64_t liveByt
       isLost[index] = isLost[index] || isLost[input];
     }
     const bool pinsMuch = pinned[index] > tolerated * static_cast<double>(bytesOf(node));
-    if (subgraph.isTarget(index) && pinsMuch && !isLost[index])
+    if (subgraph.isTarget(index) && pinsMuch && !isLost[index]) {
       ownBytes += bytesOf(*pinning.emplace_back(&node));
+    }
   }
   if (total <= tolerated * static_cast<double>(std::max(liveBytes, ownBytes))) pinning.clear();
   return pinning;

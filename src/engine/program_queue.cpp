@@ -37,8 +37,9 @@ void drawTrial(const plan::Executable& plan, const plan::Dispatch& dispatch, Dev
 }  // namespace
 
 void setReady(const plan::Executable& plan) {
-  for (const plan::Dispatch& dispatch : plan.dispatches)
+  for (const plan::Dispatch& dispatch : plan.dispatches) {
     dispatch.program->setReadyFor(formatOf(plan, dispatch));
+  }
 }
 
 bool ProgramQueue::add(const std::shared_ptr<const plan::Executable>& plan) {

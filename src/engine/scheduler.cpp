@@ -225,8 +225,9 @@ void Scheduler::drawPostponed() {
   advanceTest(true);
   try {
     for (const Promise& promise : waiting_) {
-      for (const plan::Dispatch& dispatch : promise.plan->dispatches)
+      for (const plan::Dispatch& dispatch : promise.plan->dispatches) {
         dispatch.program->startLinking();
+      }
     }
     for (; !waiting_.empty(); waiting_.pop_front()) {
       waiting_.front().withdraw();
@@ -283,8 +284,9 @@ void Scheduler::beginRehearsal() {
 int Scheduler::endRehearsal() {
   std::set<const GpuProgram*> programs;
   for (const Promise& promise : waiting_) {
-    for (const plan::Dispatch& dispatch : promise.plan->dispatches)
+    for (const plan::Dispatch& dispatch : promise.plan->dispatches) {
       programs.insert(dispatch.program.get());
+    }
   }
   cancelWaiting();
   isRehearsing_ = false;

@@ -82,8 +82,9 @@ std::string print(const Pass& pass) {
   std::string line;
   for (int number = 0; number < std::ssize(body.parts); ++number) {
     append(line, number > 0 ? "; " : "", body.parts.size() > 1 ? text("p", number, " ") : "");
-    if (number >= body.unwritten)
+    if (number >= body.unwritten) {
       append(line, "v", pass.outputs[number - body.unwritten], region, " ");
+    }
     append(line, "<- ", print(body.parts[number]));
   }
   return line;

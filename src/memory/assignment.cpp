@@ -35,8 +35,9 @@ void share(std::vector<int> temporaries, std::span<const Lifetime> lifetimes, Pr
     texture.values.push_back(value);
     texture.turns[lifetimes[value].end()] = lifetimes[value].firstWrite;
   }
-  for (SharedTexture& texture : textures)
+  for (SharedTexture& texture : textures) {
     program.allocations.push_back({std::move(texture.values), Fit::Close});
+  }
 }
 
 }  // namespace
@@ -64,8 +65,9 @@ void assignTextures(Program& program) {
 
 std::int64_t bytesOfTextures(const Program& program) {
   std::int64_t bytes = 0;
-  for (const Allocation& texture : program.allocations)
+  for (const Allocation& texture : program.allocations) {
     bytes += program.values[texture.values[0]].stored().bytes();
+  }
   return bytes;
 }
 

@@ -63,8 +63,9 @@ class Cut {
 
   void addTurns(int first, int last, int rows) {
     const int end = whole_[last].rows.end;
-    for (int row = 0; row < end; row += rows)
+    for (int row = 0; row < end; row += rows) {
       addPiece(first, last, {row, std::min(row + rows, end)});
+    }
     for (int number = first; number <= last; ++number) {
       addedMicroseconds -= program.costOf(whole_[number]).microseconds;
     }
@@ -100,8 +101,9 @@ bool cutIntoStrips(Program& program) {
       1.0 * options.profile.byteRate / options.thresholds.memoryWeight;
   const std::vector<std::int64_t> cuttable = cuttableBytes(program);
   const std::int64_t largest = std::ranges::max(cuttable);
-  if (static_cast<double>(largest) <= 2 * options.profile.drawTime * bytesPerMicrosecond)
+  if (static_cast<double>(largest) <= 2 * options.profile.drawTime * bytesPerMicrosecond) {
     return false;
+  }
 
   std::optional<Program> best;
   auto leastPrice = static_cast<double>(bytesOfTextures(Cut(program, cuttable, largest).program));

@@ -45,8 +45,9 @@ TextureShape shapeFor(const TextureRequest& request) {
 TextureShape shapeToCreate(const TextureRequest& request) {
   TextureShape shape = shapeFor(request);
   const bool isSmall = shape.area() * shape.layers <= negligibleArea;
-  if (isSmall && request.fit < Fit::Exact && fixedWidth(request) == 0)
+  if (isSmall && request.fit < Fit::Exact && fixedWidth(request) == 0) {
     shape.width = powerOfTwoAbove(shape.width);
+  }
   return shape;
 }
 

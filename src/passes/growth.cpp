@@ -34,8 +34,9 @@ void leaveRoomToGrow(Program& program) {
     const Concat* concat =
         value.operation == none ? nullptr : problem[value.operation].as<Concat>();
     if (!concat || !concat->grows || !pass.body->parts[0].stage ||
-        !program.options().allows(Optimization::Growth))
+        !program.options().allows(Optimization::Growth)) {
       continue;
+    }
     const auto layout = growingLayout(value.layout, program.options().limits);
     if (!layout) continue;
     pass.body->output = value.layout = *layout;

@@ -45,8 +45,9 @@ void prepend(std::span<const Part> unwritten, shader::Pass& pass) {
 void renumberParts(shader::Pass& pass, int added) {
   const auto renumber = [&](shader::Expression& expression) {
     for (Term& term : expression) {
-      if (term.kind == Term::Kind::PartTexel || term.kind == Term::Kind::PartElement)
+      if (term.kind == Term::Kind::PartTexel || term.kind == Term::Kind::PartElement) {
         term.source += added;
+      }
     }
   };
   for (Part& part : pass.parts) {
@@ -62,8 +63,9 @@ std::optional<shader::Pass> withStatistics(shader::Pass reader, const Pass& pass
   for (Part& part : reader.parts) {
     forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
       const auto output = std::ranges::find(pass.outputs, term.load.value);
-      if (output == pass.outputs.end() || operand || !repeatsAlongRows(term.load, part.rowLength))
+      if (output == pass.outputs.end() || operand || !repeatsAlongRows(term.load, part.rowLength)) {
         return;
+      }
       term = {Term::Kind::PartElement, term.dtype, static_cast<int>(output - pass.outputs.begin())};
     });
   }

@@ -97,8 +97,9 @@ class Lowering {
                    uploadLayout(size, rowLength, format, program_.options().limits),
                    std::move(derivation), weightsOf};
     if (problem_[node].isExcerpt) program_.applied.add(Optimization::Excerpts);
-    if (format != fullFormatOf(problem_[node].dtype))
+    if (format != fullFormatOf(problem_[node].dtype)) {
       program_.applied.add(Optimization::CompactWeights);
+    }
     const int known = findCopy(constant);
     return known == none ? copies_[node].emplace_back(addValue(std::move(constant))) : known;
   }

@@ -185,8 +185,9 @@ std::vector<bool> findExports(const Problem& problem, const std::vector<bool>& i
   for (int index = problem.size() - 1; index >= 0; --index) {
     if (problem[index].need == Need::None && !isInRecipe[index]) continue;
     isExport[index] = isStored[index];
-    for (const int input : problem.inputs(index))
+    for (const int input : problem.inputs(index)) {
       isInRecipe[input] = isInRecipe[input] || !isStored[index];
+    }
   }
   return isExport;
 }

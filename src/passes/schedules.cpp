@@ -138,10 +138,12 @@ class Chooser {
           microseconds * (schedule.algorithm == Algorithm::Winograd ? winogradMargin : 1) + links);
     }
     int chosen = tunedPlaceIn(ranking);
-    if (chosen == none && program_.precedent)
+    if (chosen == none && program_.precedent) {
       chosen = mostLike(program_.decisions[node].schedule, menu.schedules);
-    if (chosen == none)
+    }
+    if (chosen == none) {
       chosen = static_cast<int>(std::ranges::min_element(prices) - prices.begin());
+    }
     std::swap(entries[0], entries[chosen]);
     std::ranges::stable_sort(std::span(entries).subspan(1), {}, &Ranking::Entry::microseconds);
     program_.treatments[node].ranking = std::make_shared<const Ranking>(std::move(ranking));

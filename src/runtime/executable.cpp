@@ -7,8 +7,9 @@ namespace {
 void placeStrips(Dispatch& dispatch, const Pass& pass, const Program& program) {
   std::vector<Word>& uniforms = dispatch.shader.uniforms;
   for (const shader::Binding sampler : dispatch.shader.samplers) {
-    if (program.values[sampler.source].stripRows > 0)
+    if (program.values[sampler.source].stripRows > 0) {
       uniforms[firstRowUniform(sampler)] = pass.origin;
+    }
   }
   const Value& output = program.values[pass.outputs[0]];
   if (output.stripRows == 0) return;

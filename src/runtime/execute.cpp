@@ -58,8 +58,9 @@ class Execution {
       std::vector<Layout> others;
       for (const int value : later) others.push_back(plan_.values[value].stored());
       storage = device_.allocate(first.stored(), allocation.fit, others);
-      for (const int value : later)
+      for (const int value : later) {
         storages_[value] = storage->reusedFor(plan_.values[value].stored());
+      }
     }
   }
 
@@ -89,8 +90,9 @@ class Execution {
       }
       inputs_.push_back(&storage);
     }
-    for (const auto [scalar, uniform] : shader.constants)
+    for (const auto [scalar, uniform] : shader.constants) {
       uniforms_[uniform] = graph_[scalar].firstWord();
+    }
   }
 
   void draw(const Dispatch& dispatch) {
@@ -124,8 +126,9 @@ void execute(const Executable& plan, const Subgraph& subgraph, Device& device,
   // Asking for any program's status waits for the compiler, so all are submitted first.
   for (const Dispatch& dispatch : plan.dispatches) dispatch.program->startLinking();
   Execution execution(plan, subgraph, device, destination);
-  for (int number = 0; number < std::ssize(plan.dispatches); ++number)
+  for (int number = 0; number < std::ssize(plan.dispatches); ++number) {
     execution.run(number, observer);
+  }
   device.submit();
 }
 

@@ -25,6 +25,8 @@ Stages build(const MatMul& primitive, const Schedule& schedule, const Context& c
 // Windows
 Schedules schedules(const Convolution& primitive, const Context& context);
 Stages build(const Convolution& primitive, const Schedule& schedule, const Context& context);
+bool suitsWinograd(const Convolution& convolution, const Context& context);
+Stages winogradStages(const Convolution& convolution, const Schedule& schedule);
 Schedules schedules(const Depthwise& primitive, const Context& context);
 Stages build(const Depthwise& primitive, const Schedule& schedule, const Context& context);
 Schedules schedules(const Pool& primitive, const Context& context);
@@ -51,6 +53,15 @@ Stages build(const ArgReduce& primitive, const Schedule& schedule, const Context
 Stages build(const TopK& primitive, const Context& context);
 Schedules schedules(const Search& primitive, const Context& context);
 Stages build(const Search& primitive, const Schedule& schedule, const Context& context);
+
+// What several primitives are built from
+
+/// A window's sizes as uniforms, followed by a stage's `others`.
+std::vector<Named<int>> windowSizes(const Window& window, std::initializer_list<Named<int>> others);
+
+/// Gives [parts, batch, rows, columns], with the rows of several matrices padded to whole tiles.
+Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Origin b,
+                   DType dtype);
 
 /// Adds the stages that reduce `source`, the first of them in at least that many parts.
 void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value,

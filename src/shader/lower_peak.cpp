@@ -1,6 +1,5 @@
 #include "core/text.h"
 #include "shader/lower.h"
-#include "shader/window_sizes.h"
 
 namespace texel::shader {
 

@@ -1,6 +1,5 @@
 #include "core/text.h"
 #include "shader/lower.h"
-#include "shader/products.h"
 #include "shader/tiling.h"
 
 namespace texel::shader {

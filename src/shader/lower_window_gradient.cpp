@@ -5,7 +5,6 @@
 #include "graph/slide.h"
 #include "shader/lower.h"
 #include "shader/tiling.h"
-#include "shader/window_sizes.h"
 
 namespace texel::shader {
 namespace {

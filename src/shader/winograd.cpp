@@ -1,7 +1,6 @@
 // Winograd's F(2x2, 3x3) takes 16 products where the definition takes 36, and two more passes.
-#include "shader/products.h"
+#include "shader/lower.h"
 #include "shader/tiling.h"
-#include "shader/window_sizes.h"
 
 namespace texel::shader {
 namespace {

@@ -19,8 +19,9 @@ std::size_t passes(const Tensor& tensor) { return planOf(tensor).program.passes.
 std::size_t programs(const Tensor& tensor) {
   std::set<std::string> sources;
   const Plan plan = planOf(tensor);
-  for (std::size_t i = 0; i < plan.program.passes.size(); ++i)
+  for (std::size_t i = 0; i < plan.program.passes.size(); ++i) {
     sources.insert(plan.shaderOf(i).source);
+  }
   return sources.size();
 }
 

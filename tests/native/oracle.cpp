@@ -12,8 +12,9 @@ void Oracle::begin(const plan::Executable& plan, const plan::Dispatch& dispatch,
     const plan::Value& value = plan.values[sampler.source];
     intent.inputs.push_back({elementsOf(value, subgraph), value.stripRows > 0});
   }
-  for (const int output : dispatch.outputs)
+  for (const int output : dispatch.outputs) {
     intent.outputs.push_back(elementsOf(plan.values[output], subgraph));
+  }
   log_->intent = std::move(intent);
 }
 

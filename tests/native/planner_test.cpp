@@ -94,8 +94,9 @@ TEST_CASE("no pass needs more than 16 samplers") {
   for (int i = 0; i < 100; ++i) total = total + sample({4, 4});
   const Plan plan = planOf(total);
   CHECK(plan.program.passes.size() < 20);
-  for (std::size_t i = 0; i < plan.program.passes.size(); ++i)
+  for (std::size_t i = 0; i < plan.program.passes.size(); ++i) {
     CHECK(plan.shaderOf(i).samplers.size() <= 16);
+  }
 }
 
 TEST_CASE("sizes and scalars are no part of a program") {

@@ -34,8 +34,9 @@ float widen(std::uint16_t half) {
 Elements asStored(const Source& source, const Storage& storage) {
   const Format format = storage.layout.format;
   Buffer elements = copyOf(source, storage.layout.size);
-  if (format != Format::Float16 && encodingOf(format).levels == 0)
+  if (format != Format::Float16 && encodingOf(format).levels == 0) {
     return share(std::move(elements));
+  }
   const Buffer packed = copyOf(elements, storage.layout.size);
   packLanes(packed.as(), format, storage.grid);
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(packed.as().data());
@@ -47,8 +48,9 @@ Elements asStored(const Source& source, const Storage& storage) {
         format == Format::Float16 ? widen(shorts[i]) : (level - nearestLevel) * step + nearest;
     // A grid is right to a few roundings.
     if (format == Format::Float16 ||
-        std::abs(stored - element) > 0x1p-21F * std::abs(element) + 0x1p-16F * step)
+        std::abs(stored - element) > 0x1p-21F * std::abs(element) + 0x1p-16F * step) {
       element = stored;
+    }
     ++i;
   }
   return share(std::move(elements));
@@ -152,8 +154,9 @@ void RecordingDevice::read(const Storage& storage, const Intent::Input& intended
   const std::span<const float> needed = intended.elements->onHeap()->as<float>();
   const auto areEqual = [](float a, float b) { return a == b || toWord(a) == toWord(b); };
   const auto [first, second] = std::ranges::mismatch(held, needed, areEqual);
-  if (first == held.end() || second == needed.end())
+  if (first == held.end() || second == needed.end()) {
     return expect(held.size() == needed.size(), "a read of another tensor");
+  }
   log_->faults.push_back(text("a pass that needs ", *second, " reads ", *first, " from ",
                               encodingOf(storage.layout.format).name));
 }

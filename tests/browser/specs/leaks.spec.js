@@ -110,8 +110,9 @@ describeOn('an idle page', 'texel', {}, () => {
           .dataSync(),
     );
     expect(tf.memory().numBytesInGPUFree).toBeGreaterThan(0);
-    for (let waited = 0; tf.memory().numBytesInGPUAllocated > 0 && waited < 30000; waited += 250)
+    for (let waited = 0; tf.memory().numBytesInGPUAllocated > 0 && waited < 30000; waited += 250) {
       await sleep(250);
+    }
     expect(tf.memory().numBytesInGPUAllocated).toBe(0);
   });
 });

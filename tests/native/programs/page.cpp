@@ -59,7 +59,10 @@ void Page::step(unsigned seed) {
   for (const auto& [weight, action] : actions) total += weight;
   int chosen = world.below(total);
   for (const auto& [weight, action] : actions) {
-    if ((chosen -= weight) < 0) return void(world.attempt(action));
+    chosen -= weight;
+    if (chosen >= 0) continue;
+    world.attempt(action);
+    return;
   }
 }
 
@@ -164,15 +167,16 @@ void Page::exportOne() {
 
 /// Appends to two caches, as a decoder does, and may keep an old version to branch from.
 void Page::grow() {
-  while (caches_.size() < 2)
+  while (caches_.size() < 2) {
     caches_.push_back(world.write({2, width}, [](int i) { return static_cast<float>(i % 3); }));
+  }
   for (int tokens = 1 + world.below(4); tokens > 0; --tokens) {
     tidy([&](Layers& layers) {
       const Twin token = layers.bounded(layers.small({1, width}));
       for (Twin& cache : caches_) {
         const bool repeats = world.below(8) == 0;
         const Twin added =
-            repeats ? layers.call("Slice", {cache}, [](Inputs in) { return slice(in[0], 0, 1, 1); })
+            repeats ? layers.call("Slice", {cache}, [](Inputs in) { return slice(in[0], 0, 0, 1); })
                     : token;
         const Twin longer =
             world.call(Concat::name, {cache, added}, [](Inputs in) { return concatOrGrow(in, 0); });
@@ -291,16 +295,19 @@ void Page::backUp() {
   std::vector<int> safe;
   for (const Twin& twin : kept_) {
     const Tensor tensor = world.tensorOf(twin);
-    if (timing == Timing::Blocking && workOf(tensor.node)->isLeaf() && !isLost(tensor))
+    if (timing == Timing::Blocking && workOf(tensor.node)->isLeaf() && !isLost(tensor)) {
       safe.push_back(twin.name);
+    }
   }
   // The page goes on while the fence passes.
-  if (timing == Timing::Deferred)
+  if (timing == Timing::Deferred) {
     world.attempt([&] { world.below(2) == 0 ? train() : disposeOne(); });
+  }
   backup_.finish([](Download& download, const Node& node) { return download.take(node.size); });
   saved_ = std::move(values);
-  for (Twin& twin : kept_)
+  for (Twin& twin : kept_) {
     twin.mustSurvive = twin.mustSurvive || std::ranges::count(safe, twin.name) > 0;
+  }
 }
 
 void Page::loseContext() {

@@ -61,8 +61,9 @@ TEST_CASE("random programs give the values of plain evaluation, and reach every 
   for (unsigned seed = first; seed < first + count; ++seed) {
     Steps steps(30);
     std::ranges::generate(steps, std::mt19937(seed));
-    if (!run(seed, steps, tally).empty())
+    if (!run(seed, steps, tally).empty()) {
       FAIL("Seed " << seed << ": " << shortestFailure(seed, steps));
+    }
   }
   std::vector<const char*> names(plan::optimizationNames.begin(), plan::optimizationNames.end());
   names.insert(names.end(), std::begin(mechanisms), std::end(mechanisms));
