@@ -74,6 +74,9 @@ export class Page {
     this.#training?.dispose();
     this.#model?.captured.dispose();
     await world.attempt(finishBuilding);
+    // A round of backups holds what it is copying until its fence has passed.
+    tf.env().set('TEXEL_BACKUP_MS', 0);
+    for (let turn = 0; turn < 200 && tf.backend().session.isCopying(); turn++) await nextTask();
   }
 
   /** Runs `work` in `tf.tidy`, and keeps the twin that it gives. */

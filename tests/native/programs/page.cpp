@@ -306,13 +306,18 @@ void Page::backUp() {
   backup_.finish([](Download& download, const Node& node) { return download.take(node.size); });
   saved_ = std::move(values);
   for (Twin& twin : kept_) {
-    twin.mustSurvive = twin.mustSurvive || std::ranges::count(safe, twin.name) > 0;
+    if (std::ranges::count(safe, twin.name) == 0) continue;
+    twin.mustSurvive = true;
+    twin.isSavedAsView = !world.tensorOf(twin).node->isLeaf();
   }
 }
 
 void Page::loseContext() {
   world.note("loseContext()");
   ++world.losses;
+  for (Twin& twin : kept_) {
+    if (twin.isSavedAsView && world.tensorOf(twin).node->isLeaf()) twin.mustSurvive = false;
+  }
   world.replaceDevice();
   Backup::Variables variables;
   for (const auto& [id, value] : variables_) variables.emplace(id, world.tensorOf(value));

@@ -16,7 +16,8 @@ struct Twin {
   int handle;
   int plainHandle;
   Shape shape;
-  bool mustSurvive = false;  ///< It has a copy on the host, so no loss may take it.
+  bool mustSurvive = false;    ///< It has a copy on the host, so no loss may take it.
+  bool isSavedAsView = false;  ///< That copy is its source's, and serves only until it is computed.
 };
 
 using Function = std::function<Tensor(const std::vector<Tensor>&)>;
