@@ -39,7 +39,13 @@ export class Backup {
     const length = haveChanged ? this.post(variables) : 0;
     if (!checked(backend.session.startBackup(length, isUrgent))) return true;
     const isCopying = backend.session.isCopying();
-    if (isCopying && !isUrgent) await context.fence();
+    try {
+      if (isCopying && !isUrgent) await context.fence();
+    } catch (error) {
+      context.makeCurrent();
+      backend.session.abandonBackup();
+      throw error;
+    }
     context.makeCurrent();
     checked(backend.session.finishBackup());
     if (haveChanged && version >= this.savedVersion) {

@@ -131,6 +131,7 @@ export interface Session extends Deletable {
   startBackup(length: number, isUrgent: boolean): Fallible<boolean>;
   isCopying(): boolean;
   finishBackup(): Fallible;
+  abandonBackup(): void;
   /** A new handle under the id of each variable that is to go back to its backup. */
   restoreVariables(length: number): Fallible<Record<number, number>>;
   makePlaceholder(length: number): Fallible<number>;

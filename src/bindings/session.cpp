@@ -168,6 +168,8 @@ class Session {
 
   [[nodiscard]] bool isCopying() const { return backup_.isCopying(); }
 
+  void abandonBackup() { backup_.abandon(); }
+
   void finishBackup() {
     if (backup_.isCopying()) engine_.scheduler()->onDeviceUse();
     backup_.finish([&](Download& download, const Node& node) -> Elements {
@@ -241,6 +243,7 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("setTiming", guarded<&Session::setTiming>)
       .function("startBackup", guarded<&Session::startBackup>)
       .function("isCopying", &Session::isCopying)
+      .function("abandonBackup", &Session::abandonBackup)
       .function("finishBackup", guarded<&Session::finishBackup>)
       .function("restoreVariables", guarded<&Session::restoreVariables>)
       .function("makePlaceholder", guarded<&Session::makePlaceholder>)

@@ -97,6 +97,11 @@ void Backup::finish(const Keep& keep) {
   saved_ = std::move(twins);
 }
 
+void Backup::abandon() {
+  downloads_.clear();
+  saving_.reset();
+}
+
 Backup::Variables Backup::restore(const Variables& variables) const {
   const auto isToBeRestored = [&](const auto& each) {
     return saved_.contains(each.first) && isLost(each.second);

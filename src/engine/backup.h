@@ -26,6 +26,8 @@ class Backup {
   [[nodiscard]] bool isCopying() const { return !downloads_.empty(); }
   /// Ends the round. If this throws, the variables stay saved as they were.
   void finish(const Keep& keep);
+  /// Ends it with nothing saved, and lets go of what it held.
+  void abandon();
 
   /// The values that variables must take, if one that was saved has been lost; none for the others.
   /// One that is younger than the backup and has been computed is of another moment, and so is

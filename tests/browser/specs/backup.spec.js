@@ -44,6 +44,15 @@ describeOn('a backup', 'texel', {}, () => {
   });
   afterEach(() => tf.disposeVariables());
 
+  it('lets go of what it was copying if the context is lost meanwhile', async () => {
+    tf.env().set('TEXEL_BACKUP_MS', 0);
+    counters().step();
+    const round = takeBackup();
+    expect(tf.backend().session.isCopying()).toBeTrue();
+    await Promise.all([expectAsync(round).toBeRejectedWithError(LOSS), loseContext()]);
+    expect(tf.backend().session.isCopying()).toBeFalse();
+  });
+
   it('is taken by itself, and lets trained weights and kept results outlive the context', async () => {
     tf.env().set('TEXEL_BACKUP_MS', 20);
     // The timer that earlier specs have left is a long one.
