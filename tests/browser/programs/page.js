@@ -221,8 +221,8 @@ export class Page {
     if (world.losses.count > losses) return;
     world.note(`backup.take(${isUrgent})`);
     const moment = this.#training?.moment;
-    const round = tf.backend().upkeep.backup.take(isUrgent);
-    await Promise.all([world.attempt(() => round), world.attempt(meanwhile)]);
+    const round = world.attempt(() => tf.backend().upkeep.backup.take(isUrgent));
+    await Promise.all([round, world.attempt(meanwhile)]);
     this.#training?.noteBackup(moment);
   }
 
