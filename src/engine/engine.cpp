@@ -195,7 +195,9 @@ void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
           tensor.shape);
   const NodeRef node = exportOf(tensor, room);
   flush({&node, 1}, destination);
-  // A rehearsal has only planned it, and the destination is not ours to keep.
+  // A rehearsal has only planned it, and the destination is not ours to keep. The jobs that wait
+  // come first, since it may be one of them.
+  if (!node->isLeaf()) scheduler_->compute({});
   if (!node->isLeaf()) scheduler_->compute({{node}, isTaping, destination});
 }
 
