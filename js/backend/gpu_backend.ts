@@ -10,8 +10,10 @@ import type {
   backend_util,
 } from '@tensorflow/tfjs-core';
 
+import {expectFunction} from '../arguments.js';
 import {Backup} from './backup.js';
 import {checked} from '../module/bindings.js';
+import {expectSource} from '../gl/canvas.js';
 import type {ContextSource} from '../gl/canvas.js';
 import {Context} from '../gl/context.js';
 import {EngineBackend} from './engine_backend.js';
@@ -45,6 +47,7 @@ export class GpuBackend extends EngineBackend {
 
   /** With no canvas or context, all instances share one context of Texel's own. */
   constructor(source?: ContextSource) {
+    if (source != null) expectSource('TexelBackend', source);
     const context = Context.of(source);
     super(context.gpu);
     this.context = context;
@@ -133,6 +136,7 @@ export class GpuBackend extends EngineBackend {
 
   /** Calls `listener` whenever the WebGL context is lost. Returns the function that stops that. */
   onContextLost(listener: () => void): () => void {
+    expectFunction('onContextLost', listener);
     this.context.lossListeners.add(listener);
     return () => this.context.lossListeners.delete(listener);
   }

@@ -1,3 +1,5 @@
+import {expectArgument, isObject} from '../arguments.js';
+
 export type Canvas = HTMLCanvasElement | OffscreenCanvas;
 
 export type ContextSource = Canvas | WebGL2RenderingContext;
@@ -19,6 +21,11 @@ export function createCanvas(): Canvas {
   }
   if (typeof OffscreenCanvas !== 'undefined') return new OffscreenCanvas(1, 1);
   throw new Error('Texel needs a canvas for this, and there is none here');
+}
+
+export function expectSource(caller: string, source: ContextSource): void {
+  const isSource = isObject(source) && ('getContext' in source || 'texStorage3D' in source);
+  expectArgument(isSource, caller, 'a canvas or a WebGL2 context', source);
 }
 
 export function glOf(source: ContextSource): WebGL2RenderingContext {

@@ -1,6 +1,7 @@
 // Answering to the name 'webgl', whether stock was loaded before, is loaded later, or never is.
 import {device_util, engine, setBackend} from '@tensorflow/tfjs-core';
 
+import {expectOptions} from '../arguments.js';
 import {createCanvas, glOf, mayHaveWebGL2} from '../gl/canvas.js';
 import {intercept} from '../intercept.js';
 import {withModule} from '../module/module.js';
@@ -96,7 +97,9 @@ let isReplaced = false;
  * nothing, says why on the console and returns false. With `isLazy` that is not tried until tfjs
  * starts the backend, and a failure then hands over to stock, if it is loaded.
  */
-export function replaceWebGL({isLazy = false} = {}): boolean {
+export function replaceWebGL(options: {isLazy?: boolean} = {}): boolean {
+  expectOptions('replaceWebGL', options, {isLazy: 'boolean'});
+  const {isLazy} = options;
   if (isReplaced) return true;
   if (!mayHaveWebGL2()) {
     if (isLazy) holdName();

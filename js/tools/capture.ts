@@ -1,6 +1,7 @@
 import {backend as currentBackend, engine, tidy} from '@tensorflow/tfjs-core';
 import type {TensorContainer} from '@tensorflow/tfjs-core';
 
+import {expectFunction} from '../arguments.js';
 import {signatureOf} from './containers.js';
 import {EngineBackend} from '../backend/engine_backend.js';
 import {GpuBackend} from '../backend/gpu_backend.js';
@@ -22,7 +23,7 @@ export interface Captured<Args extends unknown[], Result> {
 export function capture<Args extends unknown[], Result>(
   fn: (...args: Args) => Result,
 ): Captured<Args, Result> {
-  if (typeof fn !== 'function') throw new Error(`capture: expected a function, not ${typeof fn}`);
+  expectFunction('capture', fn);
   const traces = new Map<string, Trace<Result>>();
   /** The recordings in whose place `fn` is simply called. */
   const unreplayable = new WeakSet<Trace<Result>>();

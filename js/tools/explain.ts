@@ -1,5 +1,6 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
+import {expectFunction} from '../arguments.js';
 import {rendererOf} from '../gl/canvas.js';
 import {GpuBackend} from '../backend/gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
@@ -84,7 +85,7 @@ function traceOf(passes: Pass[]): Explanation['trace'] {
 
 /** Runs `fn`, disposes the tensors that it makes, and describes the passes that it became. */
 export async function explain(fn: () => unknown): Promise<Explanation> {
-  if (typeof fn !== 'function') throw new Error(`explain: expected a function, not ${typeof fn}`);
+  expectFunction('explain', fn);
   const backend = currentBackend();
   if (!(backend instanceof GpuBackend)) {
     throw new Error(`explain: the backend is '${getBackend()}', which is not Texel on a GPU`);
