@@ -31,6 +31,7 @@ export class Backup {
     const {backend, context, version} = this;
     const start = performance.now();
     backend.prepare();
+    backend.prepareBackup();
     // The engine has not taken in those that no op has used, and they are safe as they are.
     const variables = this.variables().filter(({dataId}) => backend.entryOf(dataId).handle !== 0);
     const haveChanged = version !== this.savedVersion || variables.length !== this.savedCount;

@@ -1,6 +1,7 @@
 import {DataStorage, KernelBackend, engine, util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
+import {expectArgument} from '../arguments.js';
 import {checked} from '../module/bindings.js';
 import type {Gpu, Reading, Session} from '../module/bindings.js';
 import {Entry} from './entry.js';
@@ -104,6 +105,7 @@ export abstract class EngineBackend extends KernelBackend {
 
   /** Starts all deferred work whose results are still wanted: that of `first`, if given, first. */
   flush(first?: TensorInfo): void {
+    expectArgument(first == null || first.dataId, 'flush', 'a tensor or nothing', first);
     const entry = first && this.entryOf(first.dataId);
     // One that has been read needs no work, even if its texture has been lost since.
     const handle = entry && !entry.hasBeenRead ? entry.handle : 0;
@@ -225,6 +227,9 @@ export abstract class EngineBackend extends KernelBackend {
 
   /** @internal Comes before every call that may free textures. */
   prepareRelease(): void {}
+
+  /** @internal Comes before each round of backups, which sees only what the engine holds. */
+  prepareBackup(): void {}
 
   /** @internal Keeps what textures need alive, even past `dispose`, until the result is called. */
   retain(): () => void {
