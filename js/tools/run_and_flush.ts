@@ -3,9 +3,9 @@ import type {TensorContainer} from '@tensorflow/tfjs-core';
 
 import {tensorsIn} from './containers.js';
 import type {GpuBackend} from '../backend/gpu_backend.js';
+import {keepingVariables} from './variables.js';
 
-/** Runs `fn` in a scope, plans its results as reading them would, and disposes those that it made. */
-export async function runAndFlush(backend: GpuBackend, fn: () => unknown): Promise<void> {
+async function runInScope(backend: GpuBackend, fn: () => unknown): Promise<void> {
   const firstId = tidy(() => scalar(0).id);
   let returned: unknown;
   engine().startScope();
@@ -25,4 +25,12 @@ export async function runAndFlush(backend: GpuBackend, fn: () => unknown): Promi
       if (result.id > firstId && !result.kept && !('assign' in result)) result.dispose();
     }
   }
+}
+
+/**
+ * Runs `fn` and plans its results as reading them would. Then it disposes the tensors that `fn`
+ * made, and undoes its assignments to variables.
+ */
+export function runAndFlush(backend: GpuBackend, fn: () => unknown): Promise<void> {
+  return keepingVariables(backend, () => runInScope(backend, fn));
 }

@@ -2,6 +2,7 @@
 import {engine, util} from '@tensorflow/tfjs-core';
 import type {TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
+import {expectOptions} from '../arguments.js';
 import {checked} from '../module/bindings.js';
 import type {DeviceFacts} from '../module/bindings.js';
 import {rendererOf} from '../gl/canvas.js';
@@ -14,6 +15,8 @@ import {runKernel} from '../backend/registry.js';
 import {CASES} from './self_check_cases.js';
 import type {Case, Input} from './self_check_cases.js';
 import {tensorFromTexture, textureFromTensor} from '../backend/textures.js';
+import {inTurn} from './warm_up.js';
+import type {Progress} from './warm_up.js';
 
 export interface SelfCheckResult {
   kernel: string;
@@ -67,8 +70,12 @@ function throughTexture(backend: GpuBackend, {dataId, shape}: TensorInfo): Tenso
   }
 }
 
-/** The work has been started by the time that this returns. */
-function compute(backend: EngineBackend, [kernel, shapes, attributes]: Case): Promise<TypedArray> {
+/** Calls the kernel, and gives `use` the output that is compared. */
+function withOutput<T>(
+  backend: EngineBackend,
+  [kernel, shapes, attributes]: Case,
+  use: (output: TensorInfo) => T,
+): T {
   const tensors = Object.values(shapes).map((input, seed) => write(backend, input, seed));
   const inputs = Object.fromEntries(Object.keys(shapes).map((key, i) => [key, tensors[i]]));
   try {
@@ -77,10 +84,27 @@ function compute(backend: EngineBackend, [kernel, shapes, attributes]: Case): Pr
         ? [throughTexture(backend, tensors[0])]
         : runKernel(backend, kernel, inputs, attributes);
     tensors.push(...outputs);
-    return backend.read(outputs[outputs.length - 1].dataId) as Promise<TypedArray>;
+    return use(outputs[outputs.length - 1]);
   } finally {
     for (const {dataId} of tensors) backend.disposeData(dataId);
   }
+}
+
+/** The work has been started by the time that this returns. */
+const compute = (backend: EngineBackend, test: Case): Promise<TypedArray> =>
+  withOutput(backend, test, ({dataId}) => backend.read(dataId) as Promise<TypedArray>);
+
+/** Has the programs built in the background. A draw would stop the page until they are linked. */
+async function buildPrograms(gpu: GpuBackend, test: Case): Promise<void> {
+  const {context} = gpu;
+  gpu.prepare();
+  checked(context.gpu.beginRehearsal());
+  try {
+    withOutput(gpu, test, (output) => gpu.flush(output));
+  } finally {
+    checked(context.gpu.endRehearsal());
+  }
+  await context.builder.finish();
 }
 
 function largestError(actual: TypedArray, expected: TypedArray): number {
@@ -100,6 +124,7 @@ async function check(gpu: GpuBackend, host: CpuBackend, test: Case): Promise<Sel
   };
   let error: number | string;
   try {
+    await buildPrograms(gpu, test);
     let drawn: Promise<TypedArray>;
     gpu.prepare();
     // An observer also keeps the work on the GPU.
@@ -117,33 +142,57 @@ async function check(gpu: GpuBackend, host: CpuBackend, test: Case): Promise<Sel
   return {kernel: test[0], primitives: [...primitives], passed, error};
 }
 
+/** Puts in the report what the device is, or else why it is of no use. */
+async function startBackends(
+  report: SelfCheckReport,
+): Promise<[GpuBackend, CpuBackend] | undefined> {
+  let gpu: GpuBackend | undefined;
+  try {
+    gpu = await withModule(() => {
+      const current = engine().registry[engine().backendName];
+      return new CheckedBackend(current instanceof GpuBackend ? current.context.gl : undefined);
+    });
+    const {context} = gpu;
+    gpu.prepare();
+    report.renderer = rendererOf(context.gl);
+    // This runs the self-test in the background. If that fails, `test` says why.
+    await context.builder.finish().catch(() => {});
+    gpu.prepare();
+    checked(context.gpu.test());
+    report.device = JSON.parse(checked(context.gpu.describe())) ?? undefined;
+    return [gpu, new CpuBackend()];
+  } catch (error) {
+    gpu?.dispose();
+    report.failure = String(error);
+    return undefined;
+  }
+}
+
 /**
  * Runs every primitive and operator on this device, and compares it with the host's loops. It checks
- * the context of the current backend if that is Texel's, and never rejects.
+ * the context of the current backend if that is Texel's. Whatever is wrong with the device goes in
+ * the report. `onProgress` gets the number of checks that are done, and the number of all.
  */
-export async function selfCheck(): Promise<SelfCheckReport> {
+export async function selfCheck(options: {onProgress?: Progress} = {}): Promise<SelfCheckReport> {
+  expectOptions('selfCheck', options, {onProgress: 'function'});
+  const {onProgress} = options;
   const report: SelfCheckReport = {
     version: PACKAGE_VERSION,
     userAgent: globalThis.navigator?.userAgent ?? '',
     passed: false,
     results: [],
   };
-  let gpu: GpuBackend | undefined;
-  let host: CpuBackend | undefined;
+  const {results} = report;
+  onProgress?.(0, CASES.length);
+  const backends = await startBackends(report);
+  if (!backends) return report;
   try {
-    host = await withModule(() => new CpuBackend());
-    const current = engine().registry[engine().backendName];
-    gpu = new CheckedBackend(current instanceof GpuBackend ? current.context.gl : undefined);
-    gpu.prepare();
-    report.renderer = rendererOf(gpu.context.gl);
-    checked(gpu.context.gpu.test());
-    report.device = JSON.parse(checked(gpu.context.gpu.describe())) ?? undefined;
-    for (const test of CASES) report.results.push(await check(gpu, host, test));
-    report.passed = report.results.every(({passed}) => passed);
-  } catch (error) {
-    report.failure = String(error);
+    for (const test of CASES) {
+      results.push(await inTurn(() => check(...backends, test)));
+      onProgress?.(results.length, CASES.length);
+    }
+  } finally {
+    for (const backend of backends) backend.dispose();
   }
-  gpu?.dispose();
-  host?.dispose();
-  return report;
+  return {...report, passed: results.every(({passed}) => passed)};
 }

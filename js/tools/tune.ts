@@ -1,5 +1,6 @@
 import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
+import {expectArgument, expectFunction, expectOptions} from '../arguments.js';
 import {checked} from '../module/bindings.js';
 import {rendererOf} from '../gl/canvas.js';
 import type {Pass} from './explain.js';
@@ -8,7 +9,6 @@ import {wasm} from '../module/module.js';
 import {runAndFlush} from './run_and_flush.js';
 import {picksOf, setPicks} from './tuning.js';
 import type {Picks, TunedChoice, Tuning} from './tuning.js';
-import {keepingVariables} from './variables.js';
 import type {Progress} from './warm_up.js';
 
 export interface TuneOptions {
@@ -99,7 +99,7 @@ async function measure(
   backend.flush();
   context.observe(observer);
   try {
-    await keepingVariables(backend, () => runAndFlush(backend, fn));
+    await runAndFlush(backend, fn);
   } finally {
     context.observe(undefined);
   }
@@ -149,11 +149,11 @@ async function search(
  * `fn` runs up to five times; its tensors are disposed, and variables keep their values.
  */
 export async function tune(fn: () => unknown, options: TuneOptions = {}): Promise<Tuning> {
-  const {budgetMs = 10000, onProgress} = options;
-  if (typeof fn !== 'function') throw new Error(`tune: expected a function, not ${typeof fn}`);
-  if (typeof budgetMs !== 'number' || !(budgetMs >= 0)) {
-    throw new Error(`tune: budgetMs must be a number of at least 0, not ${budgetMs}`);
-  }
+  expectFunction('tune', fn);
+  expectOptions('tune', options, {budgetMs: 'number', onProgress: 'function'});
+  const budgetMs = options.budgetMs ?? 10000;
+  const {onProgress} = options;
+  expectArgument(budgetMs >= 0, 'tune', 'budgetMs to be at least 0', budgetMs);
   const backend = currentBackend();
   if (!(backend instanceof GpuBackend)) {
     throw new Error(`tune: the backend is '${getBackend()}', which is not Texel on a GPU`);

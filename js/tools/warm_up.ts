@@ -1,11 +1,11 @@
 import {backend as currentBackend} from '@tensorflow/tfjs-core';
 
+import {expectFunction, expectOptions} from '../arguments.js';
 import {checked} from '../module/bindings.js';
 import {GpuBackend} from '../backend/gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
-import {keepingVariables} from './variables.js';
 
-/** Gets the number of programs that are ready, and the number of all. */
+/** Gets the number of steps that are done, such as programs that are ready, and the number of all. */
 export type Progress = (done: number, total: number) => void;
 
 /** Queues the programs that `fn` needs, and gives their number. */
@@ -15,7 +15,7 @@ async function rehearse(backend: GpuBackend, fn: () => unknown): Promise<number>
   backend.flush();
   checked(context.gpu.beginRehearsal());
   try {
-    await keepingVariables(backend, () => runAndFlush(backend, fn));
+    await runAndFlush(backend, fn);
   } finally {
     context.makeCurrent();
     total = checked(context.gpu.endRehearsal());
@@ -23,19 +23,29 @@ async function rehearse(backend: GpuBackend, fn: () => unknown): Promise<number>
   return total;
 }
 
-/** A rehearsal is a state of the context, so warm-ups take turns. */
-let lastWarmUp: Promise<unknown> = Promise.resolve();
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** A rehearsal is a state of the context, so those who hold one take turns. */
+export function inTurn<T>(task: () => Promise<T>): Promise<T> {
+  const result = lastTurn.then(task);
+  lastTurn = result.catch(() => {});
+  return result;
+}
 
 /**
  * Builds every program that `fn` needs, without computing its results, so that its first real run
  * is quick and on the GPU. The tensors that `fn` makes are disposed, and variables keep their
  * values. On another backend it does nothing.
  */
-export function warmUp(fn: () => unknown, options: {onProgress?: Progress} = {}): Promise<void> {
+export async function warmUp(
+  fn: () => unknown,
+  options: {onProgress?: Progress} = {},
+): Promise<void> {
+  expectFunction('warmUp', fn);
+  expectOptions('warmUp', options, {onProgress: 'function'});
   const backend = currentBackend();
   const {onProgress} = options;
-  const warmedUp = lastWarmUp.then(async () => {
-    if (typeof fn !== 'function') throw new Error(`warmUp: expected a function, not ${typeof fn}`);
+  return inTurn(async () => {
     if (!(backend instanceof GpuBackend)) return;
     backend.prepare();
     const {builder} = backend.context;
@@ -53,6 +63,4 @@ export function warmUp(fn: () => unknown, options: {onProgress?: Progress} = {})
       }
     });
   });
-  lastWarmUp = warmedUp.catch(() => {});
-  return warmedUp;
 }

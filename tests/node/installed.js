@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {after} from 'node:test';
+import * as esbuild from 'esbuild';
 import {root} from '../../tools/setup/shell.js';
 import {inPage, warningsOf} from './pages.js';
 
@@ -43,6 +44,30 @@ export function installApp(name, manifest, linked = []) {
     folder,
     at,
     run: (program, args) => run(program, args, folder),
+    /** The script-tag file, for `runPage`. */
+    script: {path: at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js')},
+    /** Adds a package of the registry without its dependencies, of which its `dist` needs none. */
+    unpack(name, version) {
+      const args = ['pack', '--prefer-offline', '--ignore-scripts', `${name}@${version}`];
+      const archive = run('npm', args, folder).trim().split('\n').at(-1);
+      run('tar', ['-xzf', archive], folder);
+      fs.renameSync(at('package'), at('node_modules', name));
+    },
+    /** Bundles a script into a folder of its name, with a page that runs it. */
+    async bundle(name, options = {}) {
+      const outdir = `built-${name}`;
+      await esbuild.build({
+        absWorkingDir: folder,
+        entryPoints: {main: `${name}.js`},
+        bundle: true,
+        format: 'esm',
+        outdir,
+        logLevel: 'error',
+        ...options,
+      });
+      fs.copyFileSync(at('index.html'), at(outdir, 'index.html'));
+      return outdir;
+    },
     /** Opens a page whose script leaves a promise in `result`; files under /app/ come from `built`. */
     resultOf: (built, {url = '/app/index.html', headers = {}} = {}) =>
       inPage(async (page) => {

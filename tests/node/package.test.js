@@ -6,7 +6,6 @@ import {createRequire} from 'node:module';
 import {test} from 'node:test';
 import {promisify} from 'node:util';
 import zlib from 'node:zlib';
-import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
 import {installApp, pack, tarball, tool} from './installed.js';
@@ -17,22 +16,6 @@ const ON_TEXEL = {name: 'webgl', isTexel: true, sum: 64 * 32 * 8};
 
 const app = installApp('app', {}, ['@tensorflow', '@tensorflow-models', 'jest-environment-jsdom']);
 const require = createRequire(app.at('package.json'));
-
-/** Bundles a script into a folder of its name, with a page that runs it. */
-async function bundle(name, options = {}, {folder, at} = app) {
-  const outdir = `built-${name}`;
-  await esbuild.build({
-    absWorkingDir: folder,
-    entryPoints: {main: `${name}.js`},
-    bundle: true,
-    format: 'esm',
-    outdir,
-    logLevel: 'error',
-    ...options,
-  });
-  fs.copyFileSync(at('index.html'), at(outdir, 'index.html'));
-  return outdir;
-}
 
 /** Builds a script with Vite, likewise. */
 async function buildWithVite(name, options = {}) {
@@ -82,7 +65,7 @@ test('under Jest with jsdom, it takes texel-cpu quietly', () => {
 });
 
 test("esbuild bundles it. It needs 'wasm-unsafe-eval' and no more, and else stock goes on", async () => {
-  const built = await bundle('main');
+  const built = await app.bundle('main');
   const under = (policy) => app.resultOf(built, {headers: {'Content-Security-Policy': policy}});
   assert.deepEqual((await under("script-src 'self' 'wasm-unsafe-eval'")).result, ON_TEXEL);
   const {result, warnings} = await under("script-src 'self'");
@@ -91,7 +74,7 @@ test("esbuild bundles it. It needs 'wasm-unsafe-eval' and no more, and else stoc
 });
 
 test('it runs in a Web Worker', async () => {
-  const built = await bundle('worker', {format: 'iife'});
+  const built = await app.bundle('worker', {format: 'iife'});
   const page =
     "<script>result = new Promise((done) => (new Worker('main.js').onmessage = ({data}) => done(data)))</script>";
   fs.writeFileSync(app.at(built, 'index.html'), page);
@@ -149,7 +132,7 @@ test("it exports each of stock's names, and none that would hide one of tfjs's",
 
 test("an alias puts it in stock's place in the union, with esbuild and with Vite", async () => {
   const expected = {result: ON_TEXEL, warnings: ''};
-  assert.deepEqual(await app.resultOf(await bundle('union', {alias: AS_STOCK})), expected);
+  assert.deepEqual(await app.resultOf(await app.bundle('union', {alias: AS_STOCK})), expected);
   const alias = {[STOCK]: app.at('node_modules/tfjs-backend-texel/dist/webgl.js')};
   assert.deepEqual(await buildWithVite('union', {resolve: {alias}}), expected);
 });
@@ -159,15 +142,15 @@ test("npm's overrides put the drop-in package in stock's place, in the oldest tf
     dependencies: {'@tensorflow/tfjs': '3.21.0'},
     overrides: {[STOCK]: `file:${pack('dist/drop-in')}`},
   });
-  const built = await bundle('union', {}, oldest);
+  const built = await oldest.bundle('union');
   assert.deepEqual(await oldest.resultOf(built), {result: ON_TEXEL, warnings: ''});
   const code = "const tf = require('@tensorflow/tfjs'); tf.add(1, 2).arraySync() + tf.getBackend()";
   assert.equal(oldest.run(process.execPath, ['--input-type=commonjs', '-p', code]), '3texel-cpu\n');
 });
 
 test("the official models' shaders give what they give on stock", async () => {
-  const {result: stock} = await app.resultOf(await bundle('official'));
-  const {result: texel} = await app.resultOf(await bundle('official', {alias: AS_STOCK}));
+  const {result: stock} = await app.resultOf(await app.bundle('official'));
+  const {result: texel} = await app.resultOf(await app.bundle('official', {alias: AS_STOCK}));
   assert.deepEqual([stock.isTexel, texel.isTexel], [false, true]);
   assert.deepEqual(new Set(stock.people), new Set([-1, 0, 1]));
   assert.deepEqual(texel.people, stock.people);
@@ -186,7 +169,7 @@ test("the official models' shaders give what they give on stock", async () => {
 test('the streaming entry fetches texel.wasm, from where Vite puts it or from setWasmUrl', async () => {
   const expected = {name: 'texel', sum: 64 ** 3, hasStocksShim: false};
   assert.deepEqual((await buildWithVite('streaming')).result, expected);
-  const built = await bundle('streaming');
+  const built = await app.bundle('streaming');
   fs.copyFileSync(require.resolve('tfjs-backend-texel/texel.wasm'), app.at(built, 'moved.wasm'));
   const from = (wasmUrl) => app.resultOf(built, {url: `/app/index.html#${wasmUrl}`});
   assert.deepEqual((await from('/app/moved.wasm')).result, expected);
