@@ -21,6 +21,8 @@ export class Entry {
   /** 0 for none. */
   handle = 0;
   refCount = 1;
+  /** How often the engine has taken the elements in. A copy of an earlier version may be stale. */
+  version = 0;
   /** Made for an app, and deleted with the entry. */
   texture: AppTexture | undefined;
   /** The array that reads have given out. */
@@ -68,6 +70,7 @@ export class Entry {
   /** The engine has taken `elements` in, under this handle. */
   noteAdoption(handle: number): void {
     this.handle = handle;
+    this.version++;
     if (this.dtype !== 'string') this.written = undefined;
     if (this.lent) this.known?.set(this.lent);
   }

@@ -1,6 +1,7 @@
 // Drawing a fragment shader into a 2D texture, outside the engine.
 import type {Context} from '../gl/context.js';
 import {withFramebuffer} from '../backend/textures.js';
+import {checked} from '../module/bindings.js';
 
 export interface Uniform {
   name: string;
@@ -8,7 +9,7 @@ export interface Uniform {
   values: number[];
 }
 
-export interface Surface {
+interface Target {
   texture: WebGLTexture;
   height: number;
   width: number;
@@ -63,22 +64,14 @@ function link(gl: WebGL2RenderingContext, source: string, userCode: string): Web
   );
 }
 
-function programFor(context: Context, source: string, userCode: string): WebGLProgram {
-  const {gl, generation} = context;
+/** Those that the driver has been seen to draw with, from the one unused for longest. */
+function programsOf(context: Context): Map<string, WebGLProgram> {
+  const {generation} = context;
   let cache = caches.get(context);
   if (cache?.generation !== generation) {
     caches.set(context, (cache = {generation, programs: new Map()}));
   }
-  const {programs} = cache;
-  const program = programs.get(source) ?? link(gl, source, userCode);
-  programs.delete(source);
-  programs.set(source, program);
-  if (programs.size > MAX_PROGRAMS) {
-    const [[oldest, unused]] = programs;
-    gl.deleteProgram(unused);
-    programs.delete(oldest);
-  }
-  return program;
+  return cache.programs;
 }
 
 function setUniform(gl: WebGL2RenderingContext, program: WebGLProgram, uniform: Uniform): void {
@@ -90,9 +83,8 @@ function setUniform(gl: WebGL2RenderingContext, program: WebGLProgram, uniform: 
   gl[setter](gl.getUniformLocation(program, name), values);
 }
 
-export function draw(context: Context, target: Surface, job: Draw): void {
+function drawWith(context: Context, program: WebGLProgram, target: Target, job: Draw): void {
   const {gl} = context;
-  const program = programFor(context, job.source, job.userCode ?? '');
   withFramebuffer(context, target.texture, () => {
     gl.useProgram(program);
     job.samplers.forEach(([name, texture], unit) => {
@@ -104,4 +96,45 @@ export function draw(context: Context, target: Surface, job: Draw): void {
     gl.viewport(0, 0, target.width, target.height);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   });
+}
+
+/** GL keeps one flag for each of its six kinds of error. */
+function takeErrors(gl: WebGL2RenderingContext): boolean {
+  let taken = 0;
+  while (taken < 6 && gl.getError() !== gl.NO_ERROR) taken++;
+  return taken > 0;
+}
+
+/** A refused draw leaves zeros. Asking stalls the GPU, so only a program's first draw does. */
+function linkAndDraw(context: Context, target: Target, job: Draw): WebGLProgram {
+  const {gl} = context;
+  const program = link(gl, job.source, job.userCode ?? '');
+  try {
+    // The engine has to hear of its own errors first. Any that it leaves are the app's.
+    checked(context.gpu.drain());
+    takeErrors(gl);
+    drawWith(context, program, target, job);
+    if (!takeErrors(gl)) return program;
+    context.requireAlive();
+    throw new Error(
+      "Texel: the driver refused a custom program's draw; the browser's console may say why",
+    );
+  } catch (error) {
+    gl.deleteProgram(program);
+    throw error;
+  }
+}
+
+export function draw(context: Context, target: Target, job: Draw): void {
+  const programs = programsOf(context);
+  let program = programs.get(job.source);
+  if (program) drawWith(context, program, target, job);
+  else program = context.use(() => linkAndDraw(context, target, job));
+  programs.delete(job.source);
+  programs.set(job.source, program);
+  if (programs.size > MAX_PROGRAMS) {
+    const [[oldest, unused]] = programs;
+    context.gl.deleteProgram(unused);
+    programs.delete(oldest);
+  }
 }

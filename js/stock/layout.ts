@@ -47,7 +47,7 @@ const CONVERSION = `#version 300 es
 precision highp float;
 precision highp int;
 uniform highp sampler2D source;
-uniform int width, rows, columns, size, isPacked, isIntegral;
+uniform int width, rows, columns, size, isPacked;
 out vec4 result;
 vec4 texel(int index) {
   int sourceWidth = textureSize(source, 0).x;
@@ -83,5 +83,4 @@ float element(int offset) {
 }
 void main() {
   result = vec4(element(0), element(1), element(2), element(3));
-  if (isIntegral != 0) result = floor(result + 0.5);
 }`;

@@ -1,5 +1,6 @@
 // The fragment shader for one of stock's GPGPUPrograms, over textures in stock's layout.
 import {util} from '@tensorflow/tfjs-core';
+import type {DataType} from '@tensorflow/tfjs-core';
 
 import {blocksOf} from './layout.js';
 import type {Layout} from './layout.js';
@@ -50,6 +51,12 @@ vec4 texel_at(sampler2D source, int index) {
   int width = textureSize(source, 0).x;
   return texel_at(source, index / width, imod(index, width));
 }`;
+
+/** What `setOutput` stores, so that the next program reads what an op would. */
+const STORED: Partial<Record<DataType, string>> = {
+  int32: 'floor(value + 0.5)',
+  bool: 'abs(sign(floor(value + 0.5)))',
+};
 
 const vectorType = (rank: number): string => (rank <= 1 ? 'int' : `ivec${rank}`);
 
@@ -154,7 +161,12 @@ function shapeConstants(names: string[], inputs: Layout[], output: Layout): stri
 }
 
 /** Lines of the user's code keep their own numbers in the compiler's messages. */
-export function programSource(program: GPGPUProgram, inputs: Layout[], output: Layout): string {
+export function programSource(
+  program: GPGPUProgram,
+  inputs: Layout[],
+  output: Layout,
+  dtype: DataType,
+): string {
   const {customUniforms = [], variableNames} = program;
   if ([output, ...inputs].some(({shape}) => shape.length > MAX_RANK)) {
     throw new Error(`a custom program takes tensors of rank ${MAX_RANK} at most`);
@@ -174,7 +186,7 @@ export function programSource(program: GPGPUProgram, inputs: Layout[], output: L
     ),
     ...(program.enableShapeUniforms ? shapeConstants(variableNames, inputs, output) : []),
     `${vectorType(output.shape.length)} getOutputCoords() { return ${vector(outputCoordinates(output))}; }`,
-    `void setOutput(${output.isPacked ? 'vec4' : 'float'} value) { outputColor = vec4(value); }`,
+    `void setOutput(${output.isPacked ? 'vec4' : 'float'} value) { outputColor = vec4(${STORED[dtype] ?? 'value'}); }`,
     ...variableNames.flatMap((name, i) => accessors(name, inputs[i], output)),
     '#line 1',
     program.userCode,

@@ -11,6 +11,7 @@ import type {
 } from '@tensorflow/tfjs-core';
 
 import {TexelBackend} from './backend.js';
+import type {TextureData} from './pixel_upload.js';
 
 export const NAME = 'webgl';
 
@@ -19,8 +20,8 @@ export type Factory = () => KernelBackend | Promise<KernelBackend>;
 type DataId = TensorInfo['dataId'];
 
 /** What is used here of stock's backend. */
-interface Stock extends KernelBackend, Pick<TexelBackend, 'makeTensorInfo' | 'runWebGLProgram'> {
-  texData: {get(dataId: DataId): object};
+interface Stock
+  extends KernelBackend, Pick<TexelBackend, 'makeTensorInfo' | 'runWebGLProgram' | 'texData'> {
   uploadToGPU(dataId: DataId): void;
 }
 
@@ -41,7 +42,7 @@ function acceptComplexTensors(stock: Stock): void {
 function tryToStart(factory: Factory | undefined): Stock | undefined {
   try {
     const backend = factory?.();
-    return backend && 'texData' in backend ? (backend as Stock) : undefined;
+    return backend && 'uploadToGPU' in backend ? (backend as Stock) : undefined;
   } catch {
     return undefined;
   }
@@ -53,6 +54,8 @@ function tryToStart(factory: Factory | undefined): Stock | undefined {
  */
 export class Replacement extends TexelBackend {
   private stock: Stock | undefined;
+  /** Data that was made with no values. Only to such does stock give a texture of pixels. */
+  private readonly unfilled = new WeakSet<DataId>();
 
   /** `stocksFactory` is asked late, since stock may be loaded after Texel has started. */
   constructor(
@@ -79,6 +82,12 @@ export class Replacement extends TexelBackend {
     );
   }
 
+  override makeTensorInfo(...args: Parameters<TexelBackend['makeTensorInfo']>): TensorInfo {
+    const info = super.makeTensorInfo(...args);
+    if (!args[2]) this.unfilled.add(info.dataId);
+    return info;
+  }
+
   override runWebGLProgram(...args: Parameters<TexelBackend['runWebGLProgram']>): TensorInfo {
     return this.successor()?.runWebGLProgram(...args) ?? super.runWebGLProgram(...args);
   }
@@ -86,6 +95,19 @@ export class Replacement extends TexelBackend {
   override dispose(): void {
     this.context.rescuers.delete(this.handOver);
     super.dispose();
+  }
+
+  protected override textureDataOf(dataId: DataId): TextureData {
+    const stock = this.successor();
+    if (!stock) return super.textureDataOf(dataId);
+    // tfjs moves only tensors, and this may be the bare data of `makeTensorInfo`.
+    if (this.has(dataId) && !engine().state.tensorInfo.has(dataId)) {
+      const {shape, dtype, refCount} = this.entryOf(dataId);
+      const values = this.unfilled.has(dataId) ? (null as never) : this.readSync(dataId);
+      stock.move(dataId, values, shape, dtype, refCount);
+      this.disposeData(dataId, true);
+    }
+    return stock.texData.get(dataId);
   }
 
   /** For work that only a GPU can do, and that so has to wait for the self-test anyway. */

@@ -1,76 +1,49 @@
-// Runs a custom shader: its inputs are copied into stock's layout, and its output out of it.
+// Runs a custom shader, over textures in stock's layout.
 import {util} from '@tensorflow/tfjs-core';
 import type {DataType, TensorInfo} from '@tensorflow/tfjs-core';
 
-import type {GpuBackend} from '../backend/gpu_backend.js';
+import {expectArgument, isObject} from '../arguments.js';
 import {runKernel} from '../backend/registry.js';
-import {createTexture, tensorFromTexture, textureFromTensor} from '../backend/textures.js';
-import {draw} from './draw.js';
-import type {Draw, Surface} from './draw.js';
-import {FROM_STOCK, TO_STOCK, layoutOf} from './layout.js';
-import type {Layout} from './layout.js';
+import {checked} from '../module/bindings.js';
+import type {TexelBackend} from './backend.js';
+import {layoutOf} from './layout.js';
 import {programSource} from './program_source.js';
 import type {GPGPUProgram} from './program_source.js';
+import {drawSurface} from './surface.js';
 
-/** A draw of TO_STOCK or FROM_STOCK, into a texture of the given width. */
-function conversion(
-  source: string,
-  texture: WebGLTexture,
-  {shape, isPacked}: Layout,
-  width: number,
-  isIntegral = false,
-): Draw {
-  const [rows, columns] = [1, 1, ...shape].slice(-2).map((extent) => extent || 1);
-  const numbers = {width, rows, columns, size: util.sizeFromShape(shape), isPacked, isIntegral};
-  const uniforms = Object.entries(numbers).map(([name, value]) => ({
-    name,
-    type: 'int',
-    values: [Number(value)],
-  }));
-  return {source, samplers: [['source', texture]], uniforms};
-}
+const DTYPES = ['float32', 'int32', 'bool'];
 
-/** The textures of one run, which are deleted together. */
-class Workspace {
-  private readonly textures: WebGLTexture[] = [];
-
-  constructor(private readonly backend: GpuBackend) {}
-
-  drawNew({height, width, isPacked}: Omit<Layout, 'shape'>, job: Draw): Surface {
-    const {context} = this.backend;
-    const {gl} = context;
-    const texture = createTexture(this.backend);
-    this.textures.push(texture);
-    gl.texStorage2D(gl.TEXTURE_2D, 1, isPacked ? gl.RGBA32F : gl.R32F, width, height);
-    draw(context, {texture, height, width}, job);
-    return {texture, height, width};
+export function expectProgram(
+  caller: string,
+  program: GPGPUProgram,
+  inputs: TensorInfo[],
+  dtype?: DataType,
+  uniformValues?: number[][],
+): void {
+  const {variableNames, outputShape, userCode} = Object(program) as Partial<GPGPUProgram>;
+  expectArgument(
+    Array.isArray(variableNames) && Array.isArray(outputShape) && typeof userCode === 'string',
+    caller,
+    'a program with variableNames, outputShape and userCode',
+    program,
+  );
+  expectArgument(Array.isArray(inputs), caller, 'an array of tensors', inputs);
+  for (const input of inputs) {
+    expectArgument(isObject(input) && input.dataId, caller, 'each input to be a tensor', input);
+    expectArgument(
+      DTYPES.includes(input.dtype),
+      caller,
+      `inputs of ${DTYPES.join(', ')}`,
+      input.dtype,
+    );
   }
-
-  textureOf({dataId}: TensorInfo, layout: Layout): WebGLTexture {
-    const exported = textureFromTensor(this.backend, dataId);
-    try {
-      const job = conversion(TO_STOCK, exported.texture, layout, layout.width);
-      return this.drawNew(layout, job).texture;
-    } finally {
-      exported.dispose();
-    }
-  }
-
-  tensorOf(texture: WebGLTexture, layout: Layout, dtype: DataType): TensorInfo {
-    const {shape} = layout;
-    const [height, width] = util.sizeToSquarishShape(Math.ceil(util.sizeFromShape(shape) / 4));
-    const job = conversion(FROM_STOCK, texture, layout, width, dtype !== 'float32');
-    const dense = this.drawNew({height, width, isPacked: true}, job);
-    return tensorFromTexture(this.backend, {...dense, channels: 'RGBA'}, shape, dtype);
-  }
-
-  dispose(): void {
-    for (const texture of this.textures) this.backend.context.gl.deleteTexture(texture);
-  }
+  expectArgument(!dtype || DTYPES.includes(dtype), caller, `one of ${DTYPES.join(', ')}`, dtype);
+  const isList = !uniformValues || Array.isArray(uniformValues);
+  expectArgument(isList, caller, 'an array with the values of each uniform', uniformValues);
 }
 
 export function runProgram(
-  backend: GpuBackend,
+  backend: TexelBackend,
   program: GPGPUProgram,
   inputs: TensorInfo[],
   dtype: DataType,
@@ -88,28 +61,28 @@ export function runProgram(
     return runKernel(backend, 'Fill', {}, {shape: outputShape, value: 0, dtype})[0];
   }
 
+  const {context, surfaces} = backend;
   backend.prepare();
-  backend.context.requireAlive();
-  const limit = backend.context.gpu.maxTextureSize();
-  const layouts = inputs.map(({shape}) => layoutOf(shape, Boolean(program.packedInputs), limit));
-  const output = layoutOf(outputShape, Boolean(program.packedOutput), limit);
-  const source = programSource(program, layouts, output);
-  const workspace = new Workspace(backend);
-  return backend.context.use(() => {
-    try {
-      const {texture} = workspace.drawNew(output, {
-        source,
-        userCode: program.userCode,
-        samplers: inputs.map((x, i) => [variableNames[i], workspace.textureOf(x, layouts[i])]),
-        uniforms: [
-          ...customUniforms.map(({name, type}, i) => ({name, type, values: uniformValues[i]})),
-          {name: 'NAN', type: 'float', values: [NaN]},
-          {name: 'INFINITY', type: 'float', values: [Infinity]},
-        ],
-      });
-      return workspace.tensorOf(texture, output, dtype);
-    } finally {
-      workspace.dispose();
-    }
-  });
+  context.requireAlive();
+  checked(context.gpu.test());
+  const limit = context.gpu.maxTextureSize();
+  const layouts = inputs.map((x) => surfaces.layoutOf(x, Boolean(program.packedInputs), limit));
+  const output = layoutOf([...outputShape], Boolean(program.packedOutput), limit);
+  const source = programSource(program, layouts, output, dtype);
+  const surface = context.use(() =>
+    drawSurface(backend, output, {
+      source,
+      userCode: program.userCode,
+      samplers: inputs.map(({dataId}, i) => [
+        variableNames[i],
+        surfaces.inputOf(dataId, layouts[i]).texture,
+      ]),
+      uniforms: [
+        ...customUniforms.map(({name, type}, i) => ({name, type, values: uniformValues[i]})),
+        {name: 'NAN', type: 'float', values: [NaN]},
+        {name: 'INFINITY', type: 'float', values: [Infinity]},
+      ],
+    }),
+  );
+  return surfaces.add(surface, dtype);
 }

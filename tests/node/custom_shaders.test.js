@@ -14,8 +14,10 @@ async function runPrograms(shapes) {
     const coordinates = shape.map((_, axis) => (shape.length > 1 ? `at.${'xyzw'[axis]}` : 'at'));
     const shifted = (by) => `getA(${coordinates.map((at) => `${at} + ${by}`)})`;
     const type = shape.length > 1 ? `ivec${shape.length}` : 'int';
+    const size = tf.util.sizeFromShape(shape);
     const cases = {
       edges: {value: `${shifted(-1)} + 256.0 * ${shifted(1)}`},
+      'edges after a reshape': {value: `${shifted(-1)} + 256.0 * ${shifted(1)}`, madeAs: [size]},
       uv: {value: 'texture(A, resultUV.yx * 0.97).r + 256.0 * floor(64.0 * resultUV.x + 0.01)'},
       blocks: {
         value: `${shifted(0)} + 256.0 * ${shifted(2)}`,
@@ -24,11 +26,12 @@ async function runPrograms(shapes) {
       },
       'sum of a block': {value: 'dot(getAAtOutCoords(), vec4(1))', packedInputs: true},
     };
-    for (const [name, {value, ...options}] of Object.entries(cases)) {
+    for (const [name, {value, madeAs = shape, ...options}] of Object.entries(cases)) {
       const userCode = `void main() { ${type} at = getOutputCoords(); setOutput(${value}); }`;
       const program = {variableNames: ['A'], outputShape: shape, userCode, ...options};
-      const values = Array.from({length: tf.util.sizeFromShape(shape)}, (_, i) => i + 1);
-      const output = tf.backend().compileAndRun(program, [tf.tensor(values, shape)]);
+      const values = Array.from({length: size}, (_, i) => i + 1);
+      const input = tf.reshape(tf.tensor(values, madeAs), shape);
+      const output = tf.backend().compileAndRun(program, [input]);
       results[`${name} of [${shape}]`] = tf.backend().readSync(output.dataId).join();
     }
   }

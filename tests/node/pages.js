@@ -8,6 +8,15 @@ export const TEXEL = '/dist/tf-backend-texel.min.js';
 export const UNION = '/node_modules/@tensorflow/tfjs/dist/tf.es2017.min.js';
 export const REPLACE = {content: 'tf.texel.replaceWebGL()'};
 
+/** A driver on which stock's shaders compile, and Texel's do not. */
+export const FAULTY_DRIVER = {
+  content: `
+    const {shaderSource} = WebGL2RenderingContext.prototype;
+    WebGL2RenderingContext.prototype.shaderSource = function (shader, source) {
+      shaderSource.call(this, shader, /sampler2DArray/.test(source) ? 'refused' : source);
+    };`,
+};
+
 export const PHOTO = '/node_modules/@upscalerjs/esrgan-slim/assets/fixture.png';
 
 const FAKE_CAMERA = ['--use-fake-device-for-media-stream', '--use-fake-ui-for-media-stream'];

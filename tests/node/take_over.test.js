@@ -2,18 +2,10 @@
 /* global tf */
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {REPLACE, TEXEL, runPage, tfjs} from './pages.js';
+import {FAULTY_DRIVER, REPLACE, TEXEL, runPage, tfjs} from './pages.js';
 
 const [CORE, STOCK] = ['core', 'backend-webgl'].map(tfjs);
 
-/** A driver on which stock's shaders compile, and Texel's do not. */
-const FAULTY_DRIVER = {
-  content: `
-    const {shaderSource} = WebGL2RenderingContext.prototype;
-    WebGL2RenderingContext.prototype.shaderSource = function (shader, source) {
-      shaderSource.call(this, shader, /sampler2DArray/.test(source) ? 'refused' : source);
-    };`,
-};
 const WITH_STOCK = [FAULTY_DRIVER, CORE, STOCK, TEXEL, REPLACE];
 const HANDED_OVER = /^Texel leaves the GPU to stock, because .*refused a shader/s;
 const texelsOf = (warnings) => warnings.filter((text) => text.startsWith('Texel'));

@@ -1,7 +1,14 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as THREE from 'three';
-import {GPGPUContext, MathBackendWebGL, TexelBackend, kernelConfigs} from '../../../dist/index.js';
+import {
+  GPGPUContext,
+  MathBackendWebGL,
+  TexelBackend,
+  kernelConfigs,
+  warmUp,
+} from '../../../dist/index.js';
 import {describeOnBoth, describeOnGpu} from '../harness/backends.js';
+import {freshBackends, patch} from '../harness/contexts.js';
 import {countsOf} from '../harness/meter.js';
 import {expectValues, random, tensorOf} from '../harness/values.js';
 
@@ -254,10 +261,10 @@ describeOnGpu("stock's members", () => {
   });
 });
 
-describeOnGpu('a custom program', () => {
-  const run = (program, inputs, ...rest) =>
-    tf.engine().makeTensorFromTensorInfo(tf.backend().compileAndRun(program, inputs, ...rest));
+const run = (program, inputs, ...rest) =>
+  tf.engine().makeTensorFromTensorInfo(tf.backend().compileAndRun(program, inputs, ...rest));
 
+describeOnGpu('a custom program', () => {
   it('reads by coordinates and at the output, with uniforms', async () => {
     const program = {
       variableNames: ['image', 'bias'],
@@ -316,6 +323,118 @@ describeOnGpu('a custom program', () => {
     expect(() => run({variableNames: [], outputShape: [1], userCode}, [])).toThrowError(
       /Line 3 of userCode: setOutput\(missing\);/,
     );
+  });
+});
+
+describeOnGpu('a chain of custom programs', () => {
+  const startFresh = freshBackends();
+  const map = (x, value = '2.0 * x', {dtype, isPacked = false} = {}) => {
+    const userCode = `void main() { ${isPacked ? 'vec4' : 'float'} x = getXAtOutCoords(); setOutput(${value}); }`;
+    const packing = {packedInputs: isPacked, packedOutput: isPacked};
+    return run({variableNames: ['X'], outputShape: x.shape, userCode, ...packing}, [x], dtype);
+  };
+  const ramp = () => tensorOf([3, 5], (i) => i);
+  const times = (factor) => Array.from({length: 15}, (_, i) => factor * i);
+  const loseContext = () =>
+    tf.backend().context.gl.getExtension('WEBGL_lose_context').loseContext();
+
+  it('takes one draw for each, and none to write or to read', async () => {
+    const chain = () => expectValues(map(map(map(ramp()))).dataSync(), times(8));
+    expect((await countsOf(chain)).draws).toBe(3);
+  });
+
+  it("copies an op's result once, however many programs read it", async () => {
+    const x = tf.neg(ramp());
+    map(x);
+    expect((await countsOf(() => expectValues(map(x).dataSync(), times(-2)))).draws).toBe(1);
+  });
+
+  it('mixes with ops, reshapes and packed programs', async () => {
+    const y = map(ramp());
+    const packed = map(y, '2.0 * x', {isPacked: true});
+    const turned = map(tf.reshape(packed, [5, 3]), '2.0 * x', {isPacked: true});
+    expectValues(await tf.add(map(y), y).data(), times(6));
+    expectValues(map(tf.reshape(y, [5, 3])).dataSync(), times(4));
+    expectValues(await map(packed).data(), times(8));
+    expectValues(turned.dataSync(), times(8));
+  });
+
+  it('hands on int32 and bool as an op would see them', () => {
+    const x = tf.tensor1d([0.4, 1.6, -2.6]);
+    const through = (dtype) => map(map(x, 'x', {dtype}), 'x', {dtype: 'float32'}).dataSync();
+    expectValues(through('int32'), [0, 2, -3]);
+    expectValues(through('bool'), [0, 1, 1]);
+  });
+
+  it("sees an edit of an input's array", () => {
+    for (const x of [tf.tensor1d([1, 2]), map(tf.tensor1d([0.5, 1]))]) {
+      expectValues(map(x).dataSync(), [2, 4]);
+      x.dataSync()[0] = 10;
+      expectValues(map(x).dataSync(), [20, 4]);
+    }
+  });
+
+  it('counts its textures, and frees them with their tensors or their backend', async () => {
+    const gl = await startFresh();
+    const made = spyOn(gl, 'createTexture').and.callThrough().calls;
+    const alive = () => made.all().filter(({returnValue}) => gl.isTexture(returnValue)).length;
+    const used = () => tf.memory().numBytesInGPU;
+    const y = tf.tidy(() => map(map(ramp())));
+    expect(used()).toBe(4 * 15);
+    y.dispose();
+    expect(used()).toBe(0);
+    map(ramp());
+    await tf.setBackend('texel');
+    tf.removeBackend('fresh');
+    expect(alive()).toBe(0);
+  });
+
+  it('loses with the context only the outputs that have no backup', async () => {
+    const x = tensorOf([80, 80], () => 1);
+    const [old, read] = [map(x), map(x)];
+    read.dataSync();
+    for (let round = 0; round < 2; round++) await tf.backend().upkeep.backup.take();
+    const young = map(x);
+    loseContext();
+    expect(() => young.dataSync()).toThrowError(/lost/);
+    await expectAsync(young.data()).toBeRejectedWithError(/lost/);
+    expect(() => map(young)).toThrowError(/lost/);
+    expect([x, old, read].map((kept) => map(kept).dataSync()[6399])).toEqual([2, 4, 4]);
+  });
+
+  it('runs under warmUp, as dataToGPU does', async () => {
+    await warmUp(() => {
+      expectValues(map(tf.neg(map(ramp()))).dataSync(), times(-4));
+      return tf.abs(ramp()).dataToGPU().tensorRef;
+    });
+  });
+
+  it('says so if the driver refuses a program', async () => {
+    let refuses = false;
+    await startFresh((gl) =>
+      patch(gl, 'drawArrays', (original, mode, ...rest) => original(refuses ? -1 : mode, ...rest)),
+    );
+    refuses = true;
+    for (let i = 0; i < 2; i++) expect(() => map(ramp())).toThrowError(/driver refused/);
+    refuses = false;
+    expectValues(map(ramp()).dataSync(), times(2));
+  });
+
+  it('samples pixels that were uploaded as on stock, also after a lost context', () => {
+    const backend = tf.backend();
+    const pixels = backend.makeTensorInfo([1, 2], 'float32');
+    backend.texData.get(pixels.dataId).usage = 2;
+    const upload = (picture) =>
+      backend.gpgpu.uploadPixelDataToTexture(backend.getTexture(pixels.dataId), picture);
+    const greens = () => map(pixels, 'floor(255.0 * texture(X, resultUV).g + 0.5)').dataSync();
+    upload({data: Uint8Array.of(1, 2, 3, 255, 5, 6, 7, 255), width: 2, height: 1});
+    expectValues(greens(), [2, 6]);
+    loseContext();
+    expect(greens).toThrowError(/picture was lost/);
+    upload(new ImageData(Uint8ClampedArray.of(0, 8, 0, 255, 0, 9, 0, 255), 2, 1));
+    expectValues(greens(), [8, 9]);
+    expect(() => upload(new ImageData(3, 1))).toThrowError(/picture is \[1,3\].* only \[1,2\]/);
+    backend.disposeIntermediateTensorInfo(pixels);
   });
 });
 

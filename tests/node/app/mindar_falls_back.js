@@ -1,0 +1,2 @@
+import 'tfjs-backend-texel/webgl';
+import './mindar.js';
