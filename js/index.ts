@@ -1,19 +1,44 @@
 // Importing this registers the `texel` and `texel-cpu` backends.
+import './require_tfjs.js';
+
+import * as api from './api.js';
+import {exportsOfFirstCopy} from './first_copy.js';
 import {Context} from './gl/context.js';
 import {instantiateEmbedded} from './module/embedded.js';
 import {registerBackends} from './register.js';
-import {TexelBackend} from './stock/backend.js';
+import * as stock from './stock/backend.js';
 import {registerStockFlags} from './stock/flags.js';
+import * as replace from './stock/replace.js';
+
+function register(): void {
+  registerBackends(instantiateEmbedded, stock.TexelBackend);
+  registerStockFlags(() => {
+    const context = Context.of();
+    context.enter();
+    return context;
+  });
+}
 
 export * from './api.js';
-export {GPGPUContext, forceHalfFloat, setWebGLContext} from './stock/backend.js';
 export type {GPGPUProgram} from './stock/program_source.js';
-export {replaceWebGL} from './stock/replace.js';
-export {TexelBackend, TexelBackend as MathBackendWebGL};
+export type GPGPUContext = stock.GPGPUContext;
+export type TexelBackend = stock.TexelBackend;
 
-registerBackends(instantiateEmbedded, TexelBackend);
-registerStockFlags(() => {
-  const context = Context.of();
-  context.enter();
-  return context;
-});
+export const {
+  GPGPUContext,
+  TexelBackend,
+  capture,
+  explain,
+  forceHalfFloat,
+  kernelConfigs,
+  replaceWebGL,
+  selfCheck,
+  setWebGLContext,
+  texelBackend,
+  tune,
+  useTuning,
+  version,
+  warmUp,
+} = exportsOfFirstCopy('tfjs-backend-texel', {...api, ...stock, ...replace}, register);
+
+export {TexelBackend as MathBackendWebGL};

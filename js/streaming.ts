@@ -1,21 +1,45 @@
 // The smallest entry: the module is a file of its own, and stock's interface is left out.
+import * as api from './api.js';
+import {expectArgument} from './arguments.js';
 import {GpuBackend} from './backend/gpu_backend.js';
+import {exportsOfFirstCopy} from './first_copy.js';
 import {registerBackends} from './register.js';
-
-export * from './api.js';
-export {GpuBackend as TexelBackend};
 
 let wasmUrl: string | URL | undefined;
 
-/** Says where `texel.wasm` is served, if not beside this script. Call it before a backend starts. */
-export function setWasmUrl(url: string | URL): void {
-  wasmUrl = url;
+const own = {
+  ...api,
+  TexelBackend: GpuBackend,
+  /** Says where `texel.wasm` is served, if not beside this script. Call it before a backend starts. */
+  setWasmUrl(this: void, url: string | URL): void {
+    expectArgument(typeof url === 'string' || url instanceof URL, 'setWasmUrl', 'a URL', url);
+    wasmUrl = url;
+  },
+};
+
+function register(): void {
+  registerBackends(async (imports) => {
+    // Bundlers recognise this very form, and copy the file.
+    const url = wasmUrl ?? new URL('./texel.wasm', import.meta.url);
+    return WebAssembly.instantiateStreaming(fetch(url), imports).catch((error) => {
+      throw new Error(`Is ${url} served, as application/wasm? See setWasmUrl. ${String(error)}`);
+    });
+  }, GpuBackend);
 }
 
-registerBackends(async (imports) => {
-  // Bundlers recognise this very form, and copy the file.
-  const url = wasmUrl ?? new URL('./texel.wasm', import.meta.url);
-  return WebAssembly.instantiateStreaming(fetch(url), imports).catch((error) => {
-    throw new Error(`Is ${url} served, as application/wasm? See setWasmUrl. ${String(error)}`);
-  });
-}, GpuBackend);
+export * from './api.js';
+export type TexelBackend = GpuBackend;
+
+export const {
+  TexelBackend,
+  capture,
+  explain,
+  kernelConfigs,
+  selfCheck,
+  setWasmUrl,
+  texelBackend,
+  tune,
+  useTuning,
+  version,
+  warmUp,
+} = exportsOfFirstCopy('tfjs-backend-texel/streaming', own, register);

@@ -1,0 +1,3 @@
+import * as texel from 'tfjs-backend-texel/streaming';
+
+(globalThis.copies ??= []).push({texel});
