@@ -1,4 +1,5 @@
 // A script in a hidden frame has a tfjs and a WebGL context of its own, so nothing in it is warm.
+import {Advice} from './advice.js';
 
 export const DOWNLOAD_ADVICE = 'Check that the server is still running, and try again.';
 
@@ -19,6 +20,6 @@ export async function openFrame<Exports extends {releaseContexts(): void}>(
   );
   signal.throwIfAborted();
   entry = (frame.contentDocument?.defaultView as {entry?: Exports} | undefined)?.entry;
-  if (!entry) throw new Error(`${url} could not be downloaded. ${DOWNLOAD_ADVICE}`);
+  if (!entry) throw new Advice(`${url} could not be downloaded. ${DOWNLOAD_ADVICE}`);
   return entry;
 }

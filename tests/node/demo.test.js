@@ -36,7 +36,8 @@ test('the demo upscales its sample on both backends, and its figures are of one 
       await pixelsOf(page, 'webgl', [24, 24, 16, 16]),
     ];
     assert.ok(new Set(texel).size > 10 && texel.every((x, i) => Math.abs(x - stock[i]) <= 1));
-    const figures = /First picture: [\d.]+ ms\nLongest freeze: [\d.]+ ms\n.* GPU: ([\d.]+) ms/;
+    const figures =
+      /First picture: [\d.]+ ms\nLongest freeze: [\d.]+ ms\nMedian frame: ([\d.]+) ms/;
     const timeOf = async (id) => figures.exec(await page.textContent(`#${id}`))[1];
     const ratio = (await timeOf('webgl')) / (await timeOf('texel'));
     assert.ok((await page.textContent('#status')).includes(` ${ratio.toFixed(1)}x `));
@@ -146,6 +147,97 @@ test("the demo's benchmark names its workload, and gives way", () =>
     await shows('original', '20 x 20');
   }));
 
+test('the demo takes a double-click on Run for one click, and shows that it is at work', () =>
+  withDemo(async (page, shows) => {
+    await page.route('**/bench/contender.js', () => {});
+    await page.goto('/web/');
+    await page.dblclick('#run');
+    await shows('bench-status', 'Measuring facemesh, 1 of 4');
+    await shows('bench-status + span', /^[2-9] s$/);
+    assert.equal(await page.locator('iframe[src*=bench]').count(), 1);
+    await page.dblclick('#run');
+    await inState(page, 'idle');
+    assert.equal(await page.innerText('p:has(#bench-status)'), 'Stopped.');
+  }));
+
+test('the demo offers to go on with a comparison that gave way to the check', () =>
+  withDemo(async (page, shows) => {
+    await page.route(UPSCALER, () => {}, {times: 1});
+    await page.goto('/web/');
+    await page.waitForRequest(UPSCALER);
+    assert.ok(await page.isHidden('#resume'));
+    await page.click('#check');
+    await page.getByRole('button', {name: 'Go on with the comparison'}).click();
+    await shows('status', "stock's speed");
+    await shows('webgl', 'Median frame');
+    assert.ok(await page.isHidden('#resume'));
+
+    await page.click('#camera');
+    await inState(page, 'camera on');
+    await page.click('#check');
+    assert.equal(await liveTracks(page), 0);
+    await page.click('#resume');
+    await inState(page, 'camera on');
+  }));
+
+test('the demo opens an SVG, of a stated size or of none', () =>
+  withDemo(async (page, shows) => {
+    const choose = (size) =>
+      page.setInputFiles('#file', {
+        name: 'drawing.svg',
+        mimeType: 'image/svg+xml',
+        buffer: Buffer.from(
+          `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1" ${size}>
+            <rect width="2" height="1" fill="red"/><script>top.hasRun = true</script></svg>`,
+        ),
+      });
+    await page.goto('/web/');
+    await choose('width="40" height="20"');
+    await shows('original', '40 x 20 pixels');
+    await inState(page, 'idle');
+    assert.deepEqual(await pixelsOf(page, 'texel', [40, 20, 1, 1]), [255, 0, 0, 255]);
+    await choose('');
+    await shows('original', '128 x 128 pixels, the middle of');
+    assert.deepEqual(await pixelsOf(page, 'original', [64, 64, 1, 1]), [255, 0, 0, 255]);
+    await choose('width="200000" height="100000"');
+    await shows('original', 'the middle of 4096 x 2048');
+    assert.equal(await page.evaluate('window.hasRun'), undefined);
+  }));
+
+test("the demo's headline is of the median frame, which one stall does not move", () =>
+  withDemo(async (page, shows) => {
+    // Each backend's last frame takes a minute by its clock.
+    await page.addInitScript(() => {
+      const now = performance.now.bind(performance);
+      const isLast = () => top.document.getElementById('status').textContent.includes('5 of 5');
+      let stalls = 0;
+      if (window !== top) performance.now = () => now() + 60_000 * (isLast() ? ++stalls : 0);
+    });
+    await page.goto('/web/');
+    await shows('status', "stock's speed");
+    for (const id of ['texel', 'webgl']) {
+      assert.ok(/Median frame: ([\d.]+) ms/.exec(await page.textContent(`#${id}`))[1] < 30_000);
+    }
+  }));
+
+test('the demo gives advice for an error that it did not expect, and logs the error', () =>
+  withDemo(async (page, shows) => {
+    const logged = [];
+    page.on('console', (message) => logged.push(message.text()));
+    await page.addInitScript(() => {
+      CanvasRenderingContext2D.prototype.putImageData = () => {
+        throw new RangeError('E_0x17');
+      };
+    });
+    await page.route('**/models/facemesh.json', (route) => route.abort());
+    await page.goto('/web/');
+    await shows('status', 'That did not finish. Check your connection');
+    await page.click('#run');
+    await shows('bench-status', 'That did not finish. Check your connection');
+    assert.doesNotMatch(await page.innerText('main'), /E_0x17|Error|fetch/);
+    assert.match(logged.join(), /E_0x17/);
+  }));
+
 test("the demo's reports work by keyboard, in the dark, on a phone's width", () =>
   withDemo(async (page, shows) => {
     const press = async (...keys) => {
@@ -164,7 +256,8 @@ test("the demo's reports work by keyboard, in the dark, on a phone's width", () 
     await press('Tab', 'Tab', 'Enter');
     await shows('bench-status', 'Done');
     await press('Tab', 'Enter');
-    await shows('bench-status', 'clipboard');
+    await shows('bench-copied', 'clipboard');
+    assert.match(await page.textContent('#bench-status'), /^Done/);
     const report = await clipboard();
     assert.match(report, /\| search-sorted +\| texel[^]*- Warm ms: /);
     assert.doesNotMatch(report, /WRONG/);
@@ -175,9 +268,11 @@ test("the demo's reports work by keyboard, in the dark, on a phone's width", () 
     assert.notEqual(await ground(), light);
 
     await press('Tab', 'Tab', 'Enter');
+    await page.waitForFunction(() => document.getElementById('check-progress').value > 0);
     await shows('check-status', /All \d+ checks passed/);
     await press('Tab', 'Enter');
-    await shows('check-status', 'clipboard');
+    await shows('check-copied', 'clipboard');
+    assert.match(await page.textContent('#check-status'), /^All \d+ checks passed/);
     assert.match(JSON.parse(await clipboard()).renderer, /SwiftShader/);
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 320));
     await page.screenshot({path: 'build/demo-phone.png', fullPage: true});
@@ -187,7 +282,12 @@ test('the demo explains a browser without WebGL2', () =>
   inPage(
     async (page) => {
       await page.goto('/web/');
-      assert.match(await page.locator('#status.error').textContent(), /no usable WebGL2/);
+      const advice = (id) => page.locator(`#${id}.error`).textContent();
+      assert.match(await advice('status'), /no usable WebGL2/);
+      await page.click('#run');
+      assert.match(await advice('bench-status'), /no usable WebGL2/);
+      await page.click('#check');
+      assert.match(await advice('check-status'), /no usable WebGL2/);
     },
     ['--disable-webgl2'],
   ));

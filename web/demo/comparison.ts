@@ -10,12 +10,16 @@ import {element, show} from './page.js';
 const LABELS: Record<Backend, string> = {texel: 'Texel', webgl: 'stock'};
 const UPSCALED_SIDE = 128;
 const BLURRED_SIDE = 480;
-const FRAMES_OF_A_PHOTO = 2;
+const FRAMES_OF_A_PHOTO = 5;
+/** The figures of a video are of this many of its latest frames. */
+const FRAMES_OF_A_VIDEO = 31;
 
 const canvasOf = (id: string) => element(id).querySelector('canvas') as HTMLCanvasElement;
 
 /** Three digits, so that the ratio of two times on the page is the one in the headline. */
 const rounded = (ms: number): number => Number(ms.toPrecision(3));
+
+const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function caption(id: string, lines: string[]): void {
   (element(id).querySelector('span') as HTMLElement).textContent = lines.join('\n');
@@ -59,7 +63,14 @@ async function start(backend: Backend, effect: EffectName, signal: AbortSignal) 
   await frame();
   lines.push(`Longest freeze: ${rounded(longestFreeze())} ms`);
   caption(backend, lines);
-  return {backend, frame, lines};
+  return {backend, frame, lines, times: [] as number[]};
+}
+
+type Runner = Awaited<ReturnType<typeof start>>;
+
+function headline(texel: Runner, stock: Runner): string {
+  const ratio = (median(stock.times) / median(texel.times)).toFixed(1);
+  return `On the GPU, Texel ran at ${ratio}x stock's speed.`;
 }
 
 /** A video goes on until `signal` ends the round. */
@@ -69,17 +80,19 @@ export async function compare(picture: Picture, effect: EffectName, signal: Abor
     canvasOf(backend).getContext('2d')?.reset();
     caption(backend, []);
   }
-  const field = [await start('texel', effect, signal), await start('webgl', effect, signal)];
+  const texel = await start('texel', effect, signal);
+  const stock = await start('webgl', effect, signal);
   // Painting the dot would take some of the GPU's time from the frames that are timed.
   setMoving(false);
-  show('status', 'Timing frames on the GPU…');
-  for (let count = 0; 'videoWidth' in picture || count < FRAMES_OF_A_PHOTO; count++) {
+  const isVideo = 'videoWidth' in picture;
+  for (let count = 1; isVideo || count <= FRAMES_OF_A_PHOTO; count++) {
+    if (!isVideo) show('status', `Timing frame ${count} of ${FRAMES_OF_A_PHOTO}…`);
+    else if (count === 1) show('status', 'Timing frames…');
     takeFrame(picture, effect);
-    const times: number[] = [];
-    for (const {frame} of field) times.push(rounded(await frame()));
-    field.forEach(({backend, lines}, i) =>
-      caption(backend, [...lines, `A frame on the GPU: ${times[i]} ms`]),
-    );
-    show('status', `On the GPU, Texel ran at ${(times[1] / times[0]).toFixed(1)}x stock's speed.`);
+    for (const {backend, frame, lines, times} of [texel, stock]) {
+      if (times.push(rounded(await frame())) > FRAMES_OF_A_VIDEO) times.shift();
+      caption(backend, [...lines, `Median frame: ${median(times)} ms`]);
+    }
+    if (isVideo || count === FRAMES_OF_A_PHOTO) show('status', headline(texel, stock));
   }
 }

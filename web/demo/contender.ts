@@ -2,6 +2,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import {warmUp} from 'tfjs-backend-texel';
 
+import {Advice, NO_WEBGL2} from '../advice.js';
 import {loadBackgroundBlur, loadUpscaler, toBytes} from '../effects.js';
 import {DOWNLOAD_ADVICE} from '../frame.js';
 import '../stock.js';
@@ -17,11 +18,11 @@ export type Backend = 'texel' | 'webgl';
 export async function enter(backend: Backend, effect: EffectName) {
   const opened = performance.now();
   if (!(await tf.setBackend(backend))) {
-    throw new Error('The comparison cannot start: this browser has no usable WebGL2.');
+    throw new Advice(NO_WEBGL2);
   }
   const startMs = performance.now() - opened;
-  const apply = await EFFECTS[effect]().catch((error: Error) => {
-    throw new Error(`The model could not be downloaded. ${DOWNLOAD_ADVICE} (${error.message})`);
+  const apply = await EFFECTS[effect]().catch((cause: unknown) => {
+    throw new Advice(`The model could not be downloaded. ${DOWNLOAD_ADVICE}`, {cause});
   });
   const input = document.createElement('canvas');
   const compute = () => tf.tidy(() => toBytes(apply(tf.browser.fromPixels(input))));

@@ -1,11 +1,13 @@
 // Connects the demo's controls.
+import {Advice} from '../advice.js';
 import {DOWNLOAD_ADVICE} from '../frame.js';
+import {openPicture} from '../picture.js';
 import {openCamera} from './camera.js';
 import {compare} from './comparison.js';
 import type {EffectName} from './contender.js';
-import {element, show} from './page.js';
+import {element, show, showError} from './page.js';
 import {benchmark, checkDevice, copyReport} from './reports.js';
-import {cameraSignal, enter, isIn, usesCamera} from './state.js';
+import {cameraSignal, enter, isIn, usesCamera, wasOnCamera} from './state.js';
 
 const SAMPLE = '/node_modules/@upscalerjs/esrgan-slim/assets/fixture.png';
 
@@ -18,15 +20,17 @@ const valueOf = (id: string): string => element<HTMLSelectElement>(id).value;
 async function downloadSample(): Promise<File> {
   const response = await fetch(SAMPLE).catch(() => undefined);
   if (response?.ok) return new File([await response.blob()], 'The sample photo');
-  throw new Error(`The sample photo could not be downloaded. ${DOWNLOAD_ADVICE}`);
+  throw new Advice(`The sample photo could not be downloaded. ${DOWNLOAD_ADVICE}`);
 }
 
 const showPhoto = (chosen = photo) =>
   enter('photo', async (signal) => {
     show('status', 'Opening the photo…');
     const file = chosen ?? (await downloadSample());
-    const bitmap = await createImageBitmap(file).catch(() => {
-      throw new Error(`${file.name} is not a picture that this browser can open.`);
+    const bitmap = await openPicture(file).catch(() => {
+      throw new Advice(
+        `${file.name} is not a picture that this browser can open. Choose a JPEG or a PNG.`,
+      );
     });
     signal.throwIfAborted();
     signal.addEventListener('abort', () => bitmap.close());
@@ -42,12 +46,14 @@ const showCamera = () =>
     show('status', 'Opening the camera…');
     video = await openCamera(cameraSignal(), (advice) => {
       void enter('idle');
-      show('status', advice);
+      showError('status', advice);
     });
     void showVideo();
   });
 
-const onClick = (id: string, act: () => unknown) => element(id).addEventListener('click', act);
+/** The second click of a double-click would undo the first, or start its work again. */
+const onClick = (id: string, act: () => unknown) =>
+  element(id).addEventListener('click', ({detail}) => detail < 2 && act());
 
 const fileInput = element<HTMLInputElement>('file');
 onClick('choose', () => fileInput.click());
@@ -64,6 +70,7 @@ element('effect').addEventListener('change', () => {
   if (!isIn('camera opening')) void (isIn('camera on') ? showVideo() : showPhoto());
 });
 onClick('camera', () => (usesCamera() ? showPhoto() : showCamera()));
+onClick('resume', () => (wasOnCamera() ? showCamera() : showPhoto()));
 onClick('run', () =>
   isIn('benchmark')
     ? enter('idle')

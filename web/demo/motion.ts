@@ -1,5 +1,5 @@
 // A dot that shows that work is going on. A script moves it, so it stops when the page freezes.
-import {element} from './page.js';
+import {element, nextPaint} from './page.js';
 
 let request = 0;
 let lastMove = 0;
@@ -28,7 +28,7 @@ export function setMoving(isMoving: boolean): void {
 
 /** Lets the page paint, and gives a function for the dot's longest pause since then, in ms. */
 export async function watchForFreezes(): Promise<() => number> {
-  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  await nextPaint();
   notePause();
   longestPause = 0;
   return () => {
