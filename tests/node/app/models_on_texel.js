@@ -1,0 +1,3 @@
+import 'tfjs-backend-texel/webgl';
+import './prefer_gpu.js';
+import './models.js';
