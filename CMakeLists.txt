@@ -66,7 +66,7 @@ if(EMSCRIPTEN)
     src/bindings/mailbox.cpp src/kernels/call.cpp src/core/shape.cpp src/core/view.cpp
     src/graph/node.cpp src/graph/tensor.cpp src/graph/subgraph.cpp
     # Each element of an upload, and each word of a shader
-    src/gl/transfer.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
+    src/gl/download.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
     src/core/fingerprint.cpp src/shader/glsl.cpp)
   set_source_files_properties(${hot_sources} PROPERTIES
     COMPILE_OPTIONS "-O2;-fno-unroll-loops" SKIP_PRECOMPILE_HEADERS ON)

@@ -143,7 +143,7 @@ export abstract class EngineBackend extends KernelBackend {
         } else if (input) this.addTensor(message, key, input, name);
       }
       for (const key in attributes) message.addAttribute(key, attributes[key as keyof object]);
-      this.prepare();
+      this.prepareRecording();
       const reply = checked(this.session.run(number, message.post(name)), name);
       return (outputs = this.outputsOf(reply, message));
     } finally {
@@ -215,6 +215,11 @@ export abstract class EngineBackend extends KernelBackend {
 
   /** @internal Comes before every call that may compute. */
   prepare(): void {
+    this.prepareRecording();
+  }
+
+  /** @internal Is enough before a call that as a rule only records. */
+  prepareRecording(): void {
     const hostThreshold = this.hostThreshold();
     const isTaping = isInGradient();
     if (hostThreshold === this.knownThreshold && isTaping === this.isTaping) return;

@@ -140,8 +140,14 @@ export class GpuBackend extends EngineBackend {
   /** @internal */
   override prepare(): void {
     if (this.letGo) this.context.enter();
-    this.upkeep.noteWork();
     super.prepare();
+  }
+
+  /** @internal */
+  override prepareRecording(): void {
+    this.context.makeCurrent();
+    this.upkeep.noteWork();
+    super.prepareRecording();
   }
 
   /** @internal */

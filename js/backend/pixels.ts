@@ -44,7 +44,7 @@ function rgbaOf(backend: EngineBackend, picture: Uploadable): TensorInfo {
     return writeRgba(backend, bytesOf(picture, width), width, height);
   }
   if (!backend.context.gpu.isStarting()) {
-    return backend.context.use(() => copyOnGpu(backend, picture));
+    return backend.context.use(() => copyOnGpu(backend, picture), 1);
   }
   // The host will probably compute from it. With the shape of a copy, it gets a copy's programs.
   const padded = paddedWidth(width);

@@ -6,7 +6,7 @@ import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
 import {deviceSettings, flag, readFlags, startsOnHost} from '../flags.js';
 import type {Flags} from '../flags.js';
-import {SharedState} from './gl_state.js';
+import {SharedState, UNITS} from './gl_state.js';
 import {Losses} from './losses.js';
 import {wasm} from '../module/module.js';
 
@@ -36,7 +36,9 @@ export class Context {
   builder!: Builder;
   readonly gpu = checked(
     wasm().createGpu({
+      enter: guarded(() => this.enter()),
       borrow: guarded(() => this.sharedState?.borrow()),
+      borrowUnit: guarded((unit) => this.sharedState?.borrowUnit(unit)),
       giveBack: () => this.sharedState?.giveBack(),
       build: () => this.builder.start(),
       // The module is still in its call, and whoever hears of this may well run ops.
@@ -146,16 +148,20 @@ export class Context {
   fence(): Promise<void> {
     return (this.nextFence ??= Promise.resolve().then(() => {
       this.nextFence = undefined;
+      this.makeCurrent();
+      // A read that cannot be sent meets its own error when it is finished.
+      if (this.users > 0) this.gpu.sendDownloads();
       return fence(this.gl);
     }));
   }
 
-  /** Runs GL calls of the shim's own. They may bind 2D textures, but no more, unasked. */
-  use<T>(work: () => T): T {
+  /** Runs GL calls of the shim's own. They may bind 2D textures to so many units, but no more. */
+  use<T>(work: () => T, units = UNITS): T {
     this.makeCurrent();
     const state = this.sharedState;
     state?.borrow();
     try {
+      state?.borrowUnits(units);
       return work();
     } finally {
       state?.giveBack();

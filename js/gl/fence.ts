@@ -1,6 +1,3 @@
-/** For this long a wait polls in every turn of the event loop; then it leaves the CPU in peace. */
-const SPIN_MS = 3;
-
 let channel: MessageChannel | undefined;
 const waiting: Array<() => void> = [];
 
@@ -32,14 +29,30 @@ export function requireAlive(gl: WebGL2RenderingContext, isSameContext = true): 
   if (gl.isContextLost() || !isSameContext) throw new Error('Texel: the WebGL context was lost');
 }
 
+/**
+ * A wait polls in every turn of the event loop for this long: at its start, and before and after the
+ * time that the last wait took. Else it sleeps on timers, each of which may lose a millisecond.
+ */
+const SPIN_MS = 1.5;
+/** Chromium looks at its fences whenever it is sent a command, and else only every 2 ms. */
+const NUDGE_MS = 0.2;
+let lastWaitMs = SPIN_MS;
+
 /** Waits for something that WebGL updates only between tasks. Rejects if the context is lost. */
 export async function poll(gl: WebGL2RenderingContext, isDone: () => boolean): Promise<void> {
   const start = performance.now();
-  do {
+  for (let nudged = 0; ;) {
     await nextTask();
-    if (performance.now() - start > SPIN_MS) await new Promise((resolve) => setTimeout(resolve, 1));
     requireAlive(gl);
-  } while (!isDone());
+    const waited = performance.now() - start;
+    if (isDone()) return void (lastWaitMs = waited);
+    if (waited > SPIN_MS && Math.abs(waited - lastWaitMs) > SPIN_MS) {
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    } else if (waited - nudged >= NUDGE_MS) {
+      gl.flush();
+      nudged = waited;
+    }
+  }
 }
 
 export async function fence(gl: WebGL2RenderingContext): Promise<void> {

@@ -1,6 +1,7 @@
 // Sharing a context with an app: Texel starts from the state that it expects, and leaves the app's.
 
-const UNITS = 16;
+/** The texture units that Texel may use. */
+export const UNITS = 16;
 
 const CAPABILITIES = [
   'BLEND',
@@ -65,39 +66,51 @@ function watch(
   };
 }
 
-/**
- * Puts the context in its default state. Before each change it adds to `undo`, whose steps, taken
- * from the last, also undo all changes that are made later.
- */
+/** Steps that, taken from the last, undo the changes made after they were added. */
+type Undo = Array<() => void>;
+
+/** Saves a parameter that browsers have at hand, and sets it to `neutral` if that is given. */
+type Save = <T>(name: GLenum, set: (value: T) => void, neutral?: T) => void;
+
+const savingTo =
+  (gl: WebGL2RenderingContext, undo: Undo): Save =>
+  (name, set, neutral) => {
+    const value = gl.getParameter(name);
+    undo.push(() => set(value));
+    if (neutral !== undefined && neutral !== value) set(neutral);
+  };
+
+/** Makes a texture unit the active one, and saves its bindings. */
+function borrowUnit(gl: WebGL2RenderingContext, unit: number, undo: Undo): void {
+  const save = savingTo(gl, undo);
+  gl.activeTexture(gl.TEXTURE0 + unit);
+  try {
+    save<WebGLTexture>(gl.TEXTURE_BINDING_2D, (texture) => gl.bindTexture(gl.TEXTURE_2D, texture));
+    save<WebGLTexture>(gl.TEXTURE_BINDING_2D_ARRAY, (texture) =>
+      gl.bindTexture(gl.TEXTURE_2D_ARRAY, texture),
+    );
+    save<WebGLSampler | null>(gl.SAMPLER_BINDING, (sampler) => gl.bindSampler(unit, sampler), null);
+  } finally {
+    undo.push(() => gl.activeTexture(gl.TEXTURE0 + unit));
+  }
+}
+
+/** Puts the context in its default state, but for its texture units. */
 function borrowState(
   gl: WebGL2RenderingContext,
   slow: SlowSettings,
   emptyVertexArray: WebGLVertexArrayObject,
-  undo: Array<() => void>,
+  undo: Undo,
 ): void {
+  const save = savingTo(gl, undo);
   /** Sets `neutral` in place of the present `value`, if they differ. */
   function change<T>(value: T, neutral: T, set: (value: T) => void): void {
     if (String(value) === String(neutral)) return;
     undo.push(() => set(value));
     set(neutral);
   }
-  /** Saves a parameter that browsers have at hand, and sets it to `neutral` if that is given. */
-  function save<T>(name: GLenum, set: (value: T) => void, neutral?: T): void {
-    const value = gl.getParameter(name) as T;
-    undo.push(() => set(value));
-    if (neutral !== undefined && neutral !== value) set(neutral);
-  }
 
   save<GLenum>(gl.ACTIVE_TEXTURE, (unit) => gl.activeTexture(unit));
-  for (let unit = UNITS - 1; unit >= 0; unit--) {
-    gl.activeTexture(gl.TEXTURE0 + unit);
-    save<WebGLTexture>(gl.TEXTURE_BINDING_2D, (texture) => gl.bindTexture(gl.TEXTURE_2D, texture));
-    save<WebGLTexture>(gl.TEXTURE_BINDING_2D_ARRAY, (texture) =>
-      gl.bindTexture(gl.TEXTURE_2D_ARRAY, texture),
-    );
-    save<WebGLSampler | null>(gl.SAMPLER_BINDING, (sampler) => gl.bindSampler(unit, sampler), null);
-    undo.push(() => gl.activeTexture(gl.TEXTURE0 + unit));
-  }
   // A deleted program stays in use until it is replaced, but cannot be put back.
   const program = gl.getParameter(gl.CURRENT_PROGRAM) as WebGLProgram | null;
   const isDeleted = program && gl.getProgramParameter(program, gl.DELETE_STATUS);
@@ -133,7 +146,8 @@ function borrowState(
 /** The state of a context that an app uses too. */
 export class SharedState {
   private borrowers = 0;
-  private readonly undo: Array<() => void> = [];
+  private readonly undo: Undo = [];
+  private readonly units = new Set<number>();
   private slow: SlowSettings | undefined;
   private vertexArray: WebGLVertexArrayObject | undefined;
 
@@ -151,6 +165,7 @@ export class SharedState {
         this.slow ??= new SlowSettings(gl);
         this.vertexArray ??= gl.createVertexArray();
         borrowState(gl, this.slow, this.vertexArray, this.undo);
+        this.borrowUnit(0);
       }
       this.onBorrow();
     } catch (error) {
@@ -159,9 +174,25 @@ export class SharedState {
     }
   }
 
+  /** Comes before a unit is used, while the context is borrowed. It may make that the active one. */
+  borrowUnit(unit: number): void {
+    if (this.units.has(unit)) return;
+    borrowUnit(this.gl, unit, this.undo);
+    this.units.add(unit);
+  }
+
+  /** For calls that the module does not know of. It leaves the first unit active. */
+  borrowUnits(count: number): void {
+    if (count <= 1) return;
+    for (let unit = 1; unit < count; unit++) this.borrowUnit(unit);
+    this.gl.activeTexture(this.gl.TEXTURE0);
+    this.onBorrow();
+  }
+
   /** Never throws: the module calls it from a destructor, where that would be the module's end. */
   giveBack(): void {
     if (--this.borrowers > 0) return;
+    this.units.clear();
     for (const step of this.undo.splice(0).reverse()) {
       try {
         step();

@@ -1,6 +1,7 @@
 // What src/bindings exports from the WebAssembly module, and how its calls report errors.
 import type {TypedArray} from '@tensorflow/tfjs-core';
 
+import {copyArray, recycleArray} from './copies.js';
 import {replaceMatches} from './regexp.js';
 
 interface Deletable {
@@ -21,8 +22,11 @@ type Fallible<T = undefined> = T | Failure;
 
 /** What a `Gpu` calls in the shim. */
 export interface GpuOwner {
-  /** Saves the state of a shared context, or gives the message of why it could not. */
+  /** These three give the message of an error. This is `Context.enter`. */
+  enter(): string | void;
+  /** Saves the state of a shared context, but for its later texture units. */
   borrow(): string | void;
+  borrowUnit(unit: number): string | void;
   giveBack(): void;
   /** Asks for calls of `Gpu.advance`. */
   build(): void;
@@ -70,6 +74,8 @@ export interface Gpu extends Deletable {
   share(): void;
   insist(change: 1 | -1): Fallible;
   drain(): Fallible;
+  /** Starts the deferred reads that have been asked for. It comes before a fence. */
+  sendDownloads(): Fallible;
   emptyPool(): void;
   forgetBindings(): void;
   /** The JSON of `DeviceFacts`. While the context is lost, these three give null, none and 0. */
@@ -167,7 +173,7 @@ export interface Module {
 }
 
 /** What the module calls in the shim. */
-export const callbacks = {replaceMatches, Failure};
+export const callbacks = {copyArray, recycleArray, replaceMatches, Failure};
 
 /** Passes on what a method of the module returned, or throws the error that it stands for. */
 export function checked<T>(result: Fallible<T>, culprit = 'Texel'): T {

@@ -147,10 +147,11 @@ export class TexelBackend extends GpuBackend {
   }
 
   /** @internal */
-  override prepare(): void {
+  override prepareRecording(): void {
     const isCompileOnly = env().getFlags().ENGINE_COMPILE_ONLY === true;
-    super.prepare();
+    super.prepareRecording();
     if (isCompileOnly && !this.heldBack) {
+      this.context.enter();
       checked(this.session.flush(0));
       // Plans depend on what the self-test finds. A device that fails it has nothing to compile.
       this.context.gpu.test();

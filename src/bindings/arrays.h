@@ -43,7 +43,7 @@ inline emscripten::val stringOf(const std::string& text) {
   return emscripten::val::u8string(text.c_str());
 }
 
-class ArraySource final : public Source {
+class ArraySource : public Source {
  public:
   /// `dtype` is that of a real tensor.
   ArraySource(emscripten::val array, DType dtype) : array_(std::move(array)), dtype_(dtype) {}
@@ -57,9 +57,22 @@ class ArraySource final : public Source {
     for (Word& word : out) word = static_cast<Word>(word != 0);
   }
 
- private:
+ protected:
   emscripten::val array_;
+
+ private:
   DType dtype_;
+};
+
+/// A copy of an array; see js/module/copies.ts.
+class ArrayCopy final : public ArraySource {
+ public:
+  ArrayCopy(const emscripten::val& array, DType dtype)
+      : ArraySource(emscripten::val::module_property("copyArray")(array), dtype) {}
+  ArrayCopy(const ArrayCopy&) = delete;
+  ArrayCopy& operator=(const ArrayCopy&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): it allocates nothing in this module.
+  ~ArrayCopy() override { emscripten::val::module_property("recycleArray")(array_); }
 };
 
 inline Sink arraySink(const emscripten::val& array, bool hasFloats) {

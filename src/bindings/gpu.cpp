@@ -40,6 +40,7 @@ Gpu::Call::~Call() {
 }
 
 void Gpu::endCall() {
+  mustEnter_ = false;
   if (std::exchange(hasBorrowed_, false)) {
     if (device_) device_->watch().check();
     owner_.call<void>("giveBack");
@@ -52,6 +53,9 @@ void Gpu::endCall() {
 }
 
 Gpu::Gpu(val owner) : owner_(std::move(owner)) {
+  scheduler->onWork = [this] {
+    if (std::exchange(mustEnter_, false)) checked(owner_.call<val>("enter"));
+  };
   scheduler->onDeviceUse = [this] {
     if (!isShared_ || hasBorrowed_) return;
     checked(owner_.call<val>("borrow"));
@@ -67,6 +71,10 @@ void Gpu::open(const val& renderer, bool linksInParallel) {
   auto device =
       std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel, isShared_});
   device_ = device.get();
+  device_->bindings().onNewUnit = [this](int unit) {
+    if (isShared_) checked(owner_.call<val>("borrowUnit", unit));
+  };
+  device_->downloads().onSharing = [this] { ++scheduler->tally["sharedReads"]; };
   hasToldOfFailure_ = false;
   scheduler->setDevice(std::move(device));
 }
@@ -95,6 +103,7 @@ void Gpu::configure(const val& settings) {
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
   options.disabled = plan::Optimizations::named(
       text(textOf(settings["TEXEL_DISABLE"]), " ", isOn("TEXEL_FUSE") ? "" : plan::allFusion));
+  device_->downloads().sharesReads = options.allows(plan::Optimization::SharedReads);
   options.verifies = isOn("TEXEL_VERIFY");
   options.usesHalf = isOn("TEXEL_HALF");
   device_->setCeiling(toInt32(number("TEXEL_MAX_TEXTURE_SIZE")),
@@ -120,12 +129,18 @@ void Gpu::drain() {
   if (!hasFailed()) device().drain();
 }
 
+void Gpu::sendDownloads() {
+  if (!device_ || device_->downloads().isEmpty()) return;
+  scheduler->onDeviceUse();
+  device_->sendDownloads(Timing::Deferred);
+}
+
 void Gpu::emptyPool() {
   if (device_) device_->pool().trim(0);
 }
 
 void Gpu::forgetBindings() {
-  if (device_) device_->forgetBindings();
+  if (device_) device_->bindings().forget();
 }
 
 val Gpu::describe() {
@@ -235,6 +250,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("insist", guarded<&Gpu::insist>)
       .function("emptyPool", &Gpu::emptyPool)
       .function("drain", guarded<&Gpu::drain>)
+      .function("sendDownloads", guarded<&Gpu::sendDownloads>)
       .function("forgetBindings", &Gpu::forgetBindings)
       .function("describe", guarded<&Gpu::describe>)
       .function("usage", &Gpu::usage)

@@ -41,6 +41,7 @@ class Gpu final : plan::Observer {
   void share();
   void insist(int change);
   void drain();
+  void sendDownloads();
   void emptyPool();
   void forgetBindings();
   emscripten::val describe();
@@ -64,6 +65,9 @@ class Gpu final : plan::Observer {
   /// For tests: `Scheduler::tally`, as an object.
   emscripten::val tally();
 
+  /// For a call that seldom needs the device: the shim's `enter` is put off until it does.
+  void enterLate() { mustEnter_ = true; }
+
   /// Tested, and with its state borrowed.
   [[nodiscard]] gl::GlDevice& device() const {
     return static_cast<gl::GlDevice&>(scheduler->device());
@@ -83,6 +87,7 @@ class Gpu final : plan::Observer {
   const Profile* ownProfile_ = nullptr;
   gl::GlDevice* device_ = nullptr;  ///< The scheduler's, for use that touches no GL state.
   int calls_ = 0;                   ///< An observer's calls are within another.
+  bool mustEnter_ = false;
   bool isShared_ = false;
   bool hasBorrowed_ = false;
   bool hasToldOfFailure_ = false;

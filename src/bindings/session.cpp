@@ -41,7 +41,7 @@ class Session {
     // Programs refill the arrays that they gave to tf.tensor, so the elements are copied now.
     storeOnHost(*tensor.node,
                 staysOutside(length)
-                    ? std::make_shared<ArraySource>(array.call<val>("slice"), tensor.dtype)
+                    ? std::make_shared<ArrayCopy>(array, tensor.dtype)
                     : texel::share(copyOf(ArraySource(array, tensor.dtype), length)));
     return engine_.adopt(tensor, dtype);
   }
@@ -128,6 +128,7 @@ class Session {
   }
 
   std::uintptr_t run(int number, int length) {
+    if (gpu_) gpu_->enterLate();
     const kernels::Call call = postedCall(length, engine_);
     const kernels::Kernel& kernel = kernels::registry().at(number);
     const kernels::Outputs outputs = engine_.run(kernel, call);

@@ -13,16 +13,19 @@ int elementAt(const Layout& layout, int position, int layer) {
 }
 
 /// Calls copy(element, lane, count) for each run of lanes, with both counted from the band's start.
-void forEachRun(const Layout& layout, Band band, int layer, auto copy) {
+void forEachRun(const Layout layout, Band band, int layer, auto copy) {
   const int origin = elementsOf(layout, band).first;
   const int texelsPerRow = layout.texelsPerRow();
   int element = elementAt(layout, band.first, layer);
-  if (layout.layers == 1 && layout.rowLength % 4 == 0) {
-    copy(0, 0, std::min(band.count * 4, layout.size - element));
-    return;
+  int done = 0;
+  if (layout.rowLength == 3) {
+    // A picture's rows are so short that the count has to be known to the compiler.
+    for (; done < band.count && element + 3 <= layout.size; element += 3 * layout.layers) {
+      copy(element - origin, 4 * done++, 3);
+    }
   }
   int column = band.first % texelsPerRow;
-  for (int done = 0; done < band.count && element < layout.size; column = 0) {
+  for (; done < band.count && element < layout.size; column = 0) {
     const int texels = std::min(texelsPerRow - column, band.count - done);
     const int inRow = layout.rowLength - column * 4;
     copy(element - origin, done * 4, std::min({texels * 4, inRow, layout.size - element}));

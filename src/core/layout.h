@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -34,6 +35,10 @@ struct Layout {
   [[nodiscard]] int texelsPerRow() const { return ceilDivide(rowLength, 4); }
   /// The texels used in each layer.
   [[nodiscard]] int positions() const { return ceilDivide(rows(), layers) * texelsPerRow(); }
+  /// Whether its lanes hold the elements in order, with no gaps.
+  [[nodiscard]] bool isDense() const {
+    return layers == 1 && (rowLength % 4 == 0 || size <= rowLength);
+  }
   /// A texture's width is this times a power of two.
   [[nodiscard]] int widthUnit() const { return mapping == Mapping::Wrapped ? 1 : texelsPerRow(); }
   [[nodiscard]] std::int64_t bytes() const {
@@ -81,11 +86,21 @@ class Storage {
 
 using StorageRef = std::shared_ptr<Storage>;
 
-/// Consecutive positions, taken in every layer: the unit in which data crosses to or from a device.
+/// Consecutive positions, taken in every layer. Data crosses to or from a device in bands, since
+/// this module's heap never shrinks.
 struct Band {
   int first;
   int count;
 };
+
+/// Calls `visit` with bands of about a mebibyte, which start at multiples of `unit`.
+void forEachBand(const Layout& layout, int unit, const auto& visit) {
+  constexpr int texels = 1 << 16;
+  const int step = std::max(texels / layout.layers / unit, 1) * unit;
+  for (int first = 0; first < layout.positions(); first += step) {
+    visit(Band{first, std::min(step, layout.positions() - first)});
+  }
+}
 
 /// Consecutive elements.
 struct ElementRange {

@@ -62,6 +62,7 @@ bool Engine::release(int handle) {
 
 void Engine::settleDropped() {
   if (dropped_.empty()) return;
+  scheduler_->onWork();
   try {
     Job job(Request{std::exchange(dropped_, {}), isTaping && isTiming});
     const bool standsAlone = isMostlyUnneeded(job.subgraph());
@@ -118,6 +119,7 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
 
 void Engine::unpin(std::vector<NodeRef> due) {
   if (due.empty() || scheduler_->isRehearsing()) return;
+  scheduler_->onWork();
   ++scheduler_->tally["unpinning"];
   try {
     scheduler_->start({.targets = std::move(due), .isTraining = isTaping, .isChore = true});
@@ -151,6 +153,7 @@ std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) c
 }
 
 void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination) {
+  scheduler_->onWork();
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
   if (!isCapturing) backlog_ = {};

@@ -224,11 +224,7 @@ void Scheduler::drawPostponed() {
   if (waiting_.empty()) return;
   advanceTest(true);
   try {
-    for (const Promise& promise : waiting_) {
-      for (const plan::Dispatch& dispatch : promise.plan->dispatches) {
-        dispatch.program->startLinking();
-      }
-    }
+    for (const Promise& promise : waiting_) promise.plan->startLinking();
     for (; !waiting_.empty(); waiting_.pop_front()) {
       waiting_.front().withdraw();
       Job job(waiting_.front());

@@ -79,6 +79,9 @@ class Scheduler {
   bool keepsHostCopies = true;
   /// While this is above zero, all jobs go to the device.
   int insistence = 0;
+  /// Called before work is looked at that may be the device's. It may replace the device, and change
+  /// the options.
+  std::function<void()> onWork = [] {};
   /// Called before each use of the device's state, for a context that other code uses too.
   std::function<void()> onDeviceUse = [] {};
   /// Called when there is something for `advance` to do.

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "gl/copy.h"
+#include "gl/upload.h"
 #include "shader/glsl.h"
 
 namespace texel::gl {
@@ -123,10 +124,12 @@ void GlDevice::draw(const Draw& draw) {
   }
 
   program.use(draw.uniforms);
+  std::array<GLuint, Bindings::units> textures{};
   for (int unit = 0; const Storage* input : draw.inputs) {
     requireUnspoiled(input && input->isLost());
-    bindings_.texture(unit++, input ? textureOf(*input).name() : 0);
+    textures[unit++] = input ? textureOf(*input).name() : 0;
   }
+  bindings_.textures(std::span(textures).first(draw.inputs.size()));
   const bool isJoint = draw.outputs.size() > 1;
   if (isJoint) {
     joint_.attach(draw.outputs, draw.firstLayer, bindings_);
@@ -154,10 +157,14 @@ void GlDevice::drain() {
   download(allocate({.size = 1}, Fit::Loose, {}), Timing::Blocking)->finish([](int, auto) {});
 }
 
+std::unique_ptr<Download> GlDevice::read(StorageRef storage, Timing timing) {
+  return gl::download(std::static_pointer_cast<plan::Loan>(std::move(storage)), timing, bindings_,
+                      watch_, pixelBuffers_);
+}
+
 std::unique_ptr<Download> GlDevice::download(StorageRef storage, Timing timing) {
-  return gl::download(std::static_pointer_cast<plan::Loan>(storage),
-                      features.readsBuffers ? timing : Timing::Blocking, bindings_, watch_,
-                      pixelBuffers_);
+  if (!features.readsBuffers) return read(std::move(storage), Timing::Blocking);
+  return downloads_.add(std::move(storage), timing);
 }
 
 Layout GlDevice::layoutOfCopy(int width, int height, Format format) {

@@ -2,10 +2,11 @@
 
 #include <memory>
 
+#include "gl/download.h"
+#include "gl/download_queue.h"
 #include "gl/error_watch.h"
 #include "gl/joint_framebuffer.h"
 #include "gl/program.h"
-#include "gl/transfer.h"
 #include "runtime/device.h"
 #include "runtime/program_cache.h"
 #include "runtime/texture_pool.h"
@@ -38,6 +39,7 @@ class GlDevice final : public Device {
   void submit() override;
   void drain() override;
   std::unique_ptr<Download> download(StorageRef storage, Timing timing) override;
+  void sendDownloads(Timing timing) override { downloads_.send(timing); }
 
   /// Lowers two limits; 0 lifts an earlier ceiling.
   void setCeiling(int textureSize, int targets);
@@ -49,7 +51,8 @@ class GlDevice final : public Device {
   /// Makes a framebuffer of the caller's, or 0 for the canvas, the place for an Export.
   static StorageRef borrowFramebuffer(GLuint framebuffer, int width, int height);
 
-  void forgetBindings() { bindings_.forget(); }
+  [[nodiscard]] Bindings& bindings() { return bindings_; }
+  [[nodiscard]] DownloadQueue& downloads() { return downloads_; }
   [[nodiscard]] ErrorWatch& watch() { return watch_; }
   [[nodiscard]] plan::TexturePool& pool() const { return *pool_; }
   [[nodiscard]] int programCount() const { return programs_.size(); }
@@ -58,6 +61,7 @@ class GlDevice final : public Device {
   int probeTargets();
   std::unique_ptr<plan::Texture> createTexture(const plan::TextureShape& shape);
   std::shared_ptr<plan::Loan> acquire(const plan::TextureRequest& request);
+  std::unique_ptr<Download> read(StorageRef storage, Timing timing);
 
   Bindings bindings_;
   ErrorWatch watch_;
@@ -68,6 +72,8 @@ class GlDevice final : public Device {
   Compiler compiler_;
   JointFramebuffer joint_;
   plan::ProgramCache<LinkedProgram> programs_;
+  DownloadQueue downloads_{
+      *this, [this](StorageRef storage, Timing timing) { return read(std::move(storage), timing); }};
   bool hasCopied_ = false;
 };
 

@@ -75,7 +75,8 @@ void LinkedProgram::awaitLinking() {
 void LinkedProgram::use(std::span<const Word> uniforms) {
   awaitLinking();
   bindings_->program(name_);
-  if (uniforms.empty()) return;
+  if (std::ranges::equal(uniforms, uniforms_)) return;
+  uniforms_.assign(uniforms.begin(), uniforms.end());
   glUniform4iv(uniformsLocation_, static_cast<GLsizei>(uniforms.size() / 4), uniforms.data());
 }
 

@@ -3,6 +3,7 @@
 #include <GLES3/gl3.h>
 
 #include <string>
+#include <vector>
 
 #include "gl/texture.h"
 #include "runtime/device.h"
@@ -43,6 +44,7 @@ class LinkedProgram final : public GpuProgram {
   bool isSetUp_ = false;
   unsigned drawnFormats_ = 0;
   GLint uniformsLocation_ = -1;
+  std::vector<Word> uniforms_;  ///< As it has them.
 };
 
 /// Throws if the current context is lost.

@@ -7,25 +7,35 @@
 namespace texel::gl {
 
 void Bindings::texture(int unit, GLuint texture) {
-  if (std::exchange(textures_[unit], texture) == texture) return;
-  if (std::exchange(unit_, unit) != unit) glActiveTexture(GL_TEXTURE0 + unit);
+  if (known_.textures[unit] == texture) return;
+  if (!known_.textures[unit]) onNewUnit(unit);
+  if (std::exchange(known_.unit, unit) != unit) glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(GL_TEXTURE_2D_ARRAY, texture);
+  known_.textures[unit] = texture;
 }
 
-void Bindings::activeTexture(GLuint texture) { this->texture(unit_.value_or(0), texture); }
+void Bindings::textures(std::span<const GLuint> textures) {
+  // To begin with the active unit saves a call.
+  const int count = static_cast<int>(textures.size());
+  const int active = known_.unit.value_or(0);
+  if (active < count) texture(active, textures[active]);
+  for (int unit = count; unit-- > 0;) texture(unit, textures[unit]);
+}
+
+void Bindings::activeTexture(GLuint texture) { this->texture(known_.unit.value_or(0), texture); }
 
 void Bindings::framebuffer(GLuint framebuffer) {
-  if (std::exchange(framebuffer_, framebuffer) == framebuffer) return;
+  if (std::exchange(known_.framebuffer, framebuffer) == framebuffer) return;
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
 }
 
 void Bindings::program(GLuint program) {
-  if (std::exchange(program_, program) != program) glUseProgram(program);
+  if (std::exchange(known_.program, program) != program) glUseProgram(program);
 }
 
 void Bindings::viewport(int top, int width, int height) {
   const std::array viewport{top, width, height};
-  if (std::exchange(viewport_, viewport) != viewport) glViewport(0, top, width, height);
+  if (std::exchange(known_.viewport, viewport) != viewport) glViewport(0, top, width, height);
 }
 
 ArrayTexture::ArrayTexture(const plan::TextureShape& shape, Bindings& bindings) : Surface(shape) {

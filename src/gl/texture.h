@@ -16,7 +16,8 @@ class Bindings {
  public:
   static constexpr int units = 16;
 
-  void texture(int unit, GLuint texture);
+  /// Binds each to the unit of its place.
+  void textures(std::span<const GLuint> textures);
   /// Binds a texture to whichever unit is active, for an upload.
   void activeTexture(GLuint texture);
   void framebuffer(GLuint framebuffer);
@@ -24,15 +25,22 @@ class Bindings {
   void viewport(int top, int width, int height);
   /// For when other code has used the context, and for each new object: it may have the name of a
   /// deleted one, which is still believed to be bound.
-  void forget() { *this = {}; }
+  void forget() { known_ = {}; }
+
+  /// Comes before a unit is used for the first time since `forget`.
+  std::function<void(int unit)> onNewUnit = [](int /*unit*/) {};
 
  private:
-  // Each is empty while it is unknown. That is not 0, which says that nothing is bound.
-  std::array<std::optional<GLuint>, units> textures_;
-  std::optional<int> unit_;
-  std::optional<GLuint> framebuffer_;
-  std::optional<GLuint> program_;
-  std::optional<std::array<int, 3>> viewport_;
+  void texture(int unit, GLuint texture);
+
+  /// Each is empty while it is unknown. That is not 0, which says that nothing is bound.
+  struct {
+    std::array<std::optional<GLuint>, units> textures;
+    std::optional<int> unit;
+    std::optional<GLuint> framebuffer;
+    std::optional<GLuint> program;
+    std::optional<std::array<int, 3>> viewport;
+  } known_;
 };
 
 /// What can be drawn to.
@@ -67,6 +75,10 @@ class ArrayTexture final : public Surface {
 /// The texture of storage that came from the pool.
 inline ArrayTexture& textureOf(const Storage& storage) {
   return static_cast<ArrayTexture&>(static_cast<const plan::Loan&>(storage).texture());
+}
+
+inline GLenum pixelFormatOf(const Layout& layout) {
+  return encodingOf(layout.format).isInteger() ? GL_RGBA_INTEGER : GL_RGBA;
 }
 
 /// These set up the framebuffer that is bound.

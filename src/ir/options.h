@@ -27,13 +27,14 @@ enum class Optimization : std::uint8_t {
   Strips,
   SharedTextures,
   Precedents,
+  SharedReads,
 };
 
 /// As `TEXEL_DISABLE` takes them.
 inline constexpr std::array optimizationNames{
     "fusion",   "winograd",       "sharedPrograms",   "compactWeights", "halfActivations",
     "excerpts", "growth",         "horizontalFusion", "inlining",       "statistics",
-    "strips",   "sharedTextures", "precedents"};
+    "strips",   "sharedTextures", "precedents", "sharedReads"};
 
 class Optimizations {
  public:

@@ -54,7 +54,7 @@ class Download {
 
 enum class Timing : std::uint8_t {
   Blocking,
-  Deferred,  ///< Starts at once, so that `finish` need not wait after a fence has passed.
+  Deferred,  ///< Once it is sent and a fence has passed, `finish` need not wait.
   Unfenced,  ///< Goes the way of `Deferred`, for a test that cannot wait for a fence.
 };
 
@@ -78,7 +78,7 @@ struct Features {
   bool storesHalves = true;
   bool storesGrids = true;
   bool blits = true;         ///< Without it, pictures are copied by a draw.
-  bool readsBuffers = true;  ///< Without it, a deferred download reads when it is finished.
+  bool readsBuffers = true;  ///< Without it, each download reads by itself, when it is finished.
 
   bool operator==(const Features&) const = default;
 };
@@ -104,6 +104,8 @@ class Device {
   /// Waits until it is done.
   virtual void drain() = 0;
   virtual std::unique_ptr<Download> download(StorageRef storage, Timing timing) = 0;
+  /// Starts those that do not block, all together. It comes before the fence.
+  virtual void sendDownloads(Timing timing) = 0;
 
   Features features;
 };

@@ -30,6 +30,11 @@ struct Executable {
   Optimizations applied;
   float microseconds = 0;
 
+  /// Asking for any program's status waits for the compiler, so all are submitted before that.
+  void startLinking() const {
+    for (const Dispatch& dispatch : dispatches) dispatch.program->startLinking();
+  }
+
   /// Calls `visit(operation, layout)` for each.
   void forEachExport(const auto& visit) const {
     for (const Value& value : values) {

@@ -123,8 +123,7 @@ class Execution {
 
 void execute(const Executable& plan, const Subgraph& subgraph, Device& device,
              const StorageRef& destination, Observer* observer) {
-  // Asking for any program's status waits for the compiler, so all are submitted first.
-  for (const Dispatch& dispatch : plan.dispatches) dispatch.program->startLinking();
+  plan.startLinking();
   Execution execution(plan, subgraph, device, destination);
   for (int number = 0; number < std::ssize(plan.dispatches); ++number) {
     execution.run(number, observer);

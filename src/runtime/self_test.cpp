@@ -11,6 +11,7 @@
 #include "host/evaluate.h"
 #include "runtime/execute.h"
 #include "runtime/plan_cache.h"
+#include "runtime/readout.h"
 #include "shader/glsl.h"
 #include "shader/tiling.h"
 
@@ -98,6 +99,15 @@ Tensor resultOf(const Inputs& inputs) {
   return result;
 }
 
+unsigned wrongBitsOf(Download& download, const Tensor& expected) {
+  const std::span<const Word> right = host::evaluate(expected.node).as();
+  Word wrong = 0;
+  download.finish([&](int index, std::span<const Word> words) {
+    for (const Word word : words) wrong |= word ^ right[index++];
+  });
+  return static_cast<unsigned>(wrong);
+}
+
 }  // namespace
 
 /// One run with the device's present features.
@@ -127,12 +137,14 @@ class SelfTest::Attempt {
                                   "\n#define FOR_TILE(body) ", shader::unrolledLoop("i", targets_),
                                   "\n", shader::glslFile("self_test")));
     filler_->startLinking();
-    for (const Dispatch& each : plan_->dispatches) each.program->startLinking();
+    readout_->startLinking();
+    plan_->startLinking();
   }
 
-  [[nodiscard]] bool isDrawn() const { return buffered_ != nullptr; }
+  [[nodiscard]] bool isDrawn() const { return buffered_[0] != nullptr; }
   [[nodiscard]] bool isLinked() const {
-    return filler_->isLinked() && plan_->dispatches.back().program->isLinked();
+    return filler_->isLinked() && readout_->isLinked() &&
+ plan_->dispatches.back().program->isLinked();
   }
 
   void draw(Timing timing) {
@@ -140,20 +152,23 @@ class SelfTest::Attempt {
     fill(inputs_.layers, firstFloats);
     fill(inputs_.halves, firstHalves);
     execute(*plan_, subgraph_, device_);
-    buffered_ = device_.download(result_.node->device(), timing);
+    buffered_ = {device_.download(result_.node->device(), timing),
+                 device_.download(inputs_.layers.node->device(), timing)};
+    device_.sendDownloads(timing);
   }
 
-  /// The bits that differ from the host's, in a direct read or in one through a buffer.
-  unsigned wrongBits(bool isBuffered) {
-    const Tensor expected = resultOf(inputsOnHost(targets_));
-    const std::span<const Word> right = host::evaluate(expected.node).as();
-    const auto download = isBuffered ? std::move(buffered_)
-                                     : device_.download(result_.node->device(), Timing::Blocking);
-    Word wrong = 0;
-    download->finish([&](int index, std::span<const Word> words) {
-      for (const Word word : words) wrong |= word ^ right[index++];
-    });
-    return static_cast<unsigned>(wrong);
+  /// The bits that differ from the host's, in a direct read.
+  unsigned wrongBits() {
+    return wrongBitsOf(*device_.download(result_.node->device(), Timing::Blocking),
+                       resultOf(inputsOnHost(targets_)));
+  }
+
+  /// Whether the same comes through a readout and a buffer.
+  bool readsBuffers() try {
+    return wrongBitsOf(*buffered_[0], resultOf(inputsOnHost(targets_))) == 0 &&
+           wrongBitsOf(*buffered_[1], layersFrom(firstFloats, targets_)) == 0;
+  } catch (const Error&) {
+    return false;
   }
 
  private:
@@ -170,7 +185,8 @@ class SelfTest::Attempt {
   Subgraph subgraph_{{&result_.node, 1}, &Node::isLeaf};
   std::shared_ptr<const Executable> plan_;
   std::shared_ptr<GpuProgram> filler_;
-  std::unique_ptr<Download> buffered_;
+  std::shared_ptr<GpuProgram> readout_ = readoutProgram(device_);
+  std::array<std::unique_ptr<Download>, 2> buffered_;
 };
 
 SelfTest::SelfTest(Device& device) : device_(&device) {}
@@ -186,14 +202,14 @@ void SelfTest::advance(Timing timing) {
       attempt_ = std::make_unique<Attempt>(*device_);
     } else if (!attempt_->isDrawn()) {
       if (timing == Timing::Unfenced || attempt_->isLinked()) attempt_->draw(timing);
-    } else if (const unsigned wrong = attempt_->wrongBits(false)) {
+    } else if (const unsigned wrong = attempt_->wrongBits()) {
       std::string names;
       for (const Field& field : fields) {
         if (wrong & field.mask()) append(names, names.empty() ? "" : ", ", field.name);
       }
       stepDown(wrong, text("this device gives wrong results for ", names));
     } else {
-      device_->features.readsBuffers = attempt_->wrongBits(true) == 0;
+      device_->features.readsBuffers = attempt_->readsBuffers();
       attempt_.reset();
       isDone_ = true;
     }

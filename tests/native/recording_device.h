@@ -91,6 +91,7 @@ class RecordingDevice final : public Device {
   void submit() override {}
   void drain() override { ++log_->drains; }
   std::unique_ptr<Download> download(StorageRef storage, Timing timing) override;
+  void sendDownloads(Timing /*timing*/) override {}
 
   [[nodiscard]] std::int64_t bytesInUse() const {
     return pool_->allocatedBytes() - pool_->freeBytes();

@@ -66,6 +66,8 @@ TEST_CASE("random programs give the values of plain evaluation, and reach every 
     }
   }
   std::vector<const char*> names(plan::optimizationNames.begin(), plan::optimizationNames.end());
+  // That is part of src/gl, which the browser's programs reach.
+  std::erase(names, std::string_view("sharedReads"));
   names.insert(names.end(), std::begin(mechanisms), std::end(mechanisms));
   std::string report = text(count, " random programs reached:");
   for (const char* name : names) {

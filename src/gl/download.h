@@ -1,5 +1,3 @@
-// Moving elements to and from textures. They cross in bands, since this module's heap never
-// shrinks.
 #pragma once
 
 #include <memory>
@@ -27,8 +25,7 @@ class PixelBuffers {
   std::vector<GLuint> names_;
 };
 
-void upload(const plan::Loan& storage, const Source& elements, Bindings& bindings);
-
+/// Reads one texture, a layer at a time.
 std::unique_ptr<Download> download(std::shared_ptr<plan::Loan> storage, Timing timing,
                                    Bindings& bindings, ErrorWatch& watch,
                                    const std::shared_ptr<PixelBuffers>& buffers);

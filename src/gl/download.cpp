@@ -1,4 +1,4 @@
-#include "gl/transfer.h"
+#include "gl/download.h"
 
 #include <webgl/webgl2.h>
 
@@ -9,12 +9,7 @@
 namespace texel::gl {
 namespace {
 
-constexpr int bandTexels = 1 << 16;
 constexpr int maxWholeTexels = 1 << 22;
-
-GLenum pixelFormat(const Layout& layout) {
-  return encodingOf(layout.format).isInteger() ? GL_RGBA_INTEGER : GL_RGBA;
-}
 
 GLenum readType(const Layout& layout) { return encodingOf(layout.format).readType; }
 
@@ -40,19 +35,12 @@ Buffer readChecked(const Layout& layout, int texels, const auto& read) {
   return words;
 }
 
-/// Calls `visit` with bands that start at multiples of `unit`.
-void forEachBand(const Layout& layout, int unit, const auto& visit) {
-  const int step = std::max(bandTexels / layout.layers / unit, 1) * unit;
-  for (int first = 0; first < layout.positions(); first += step) {
-    visit(Band{first, std::min(step, layout.positions() - first)});
-  }
-}
-
 /// Hands a layout's elements to a sink; `fetch(band, layer)` gives their texels.
 void unpack(const Layout& layout, const Sink& sink, const auto& fetch) {
   // With several layers, only whole rows of a band are consecutive elements.
   forEachBand(layout, layout.layers > 1 ? layout.texelsPerRow() : 1, [&](Band band) {
     const ElementRange range = elementsOf(layout, band);
+    if (layout.isDense()) return sink(range.first, fetch(band, 0).first(range.count));
     const Buffer elements(range.count);
     for (int layer = 0; layer < std::min(layout.layers, layout.rows()); ++layer) {
       unpackBand(layout, band, layer, fetch(band, layer), elements.as());
@@ -67,7 +55,8 @@ class BlockingDownload final : public Download {
       : storage_(std::move(storage)), bindings_(&bindings), watch_(&watch) {}
 
   void finish(const Sink& sink) override {
-    watch_->check(true);
+    // Storage that is not lost still has its device.
+    if (!storage_->isLost()) watch_->check(true);
     requireUnspoiled(storage_->isLost());
     const Layout& layout = storage_->layout;
     const int width = storage_->width;
@@ -77,7 +66,7 @@ class BlockingDownload final : public Download {
       const int height = ceilDivide(band.first + band.count, width) - top;
       textureOf(*storage_).bindAsTarget(layer, 1, *bindings_);
       texels = readChecked(layout, width * height, [&](Word* out) {
-        glReadPixels(0, top, width, height, pixelFormat(layout), readType(layout), out);
+        glReadPixels(0, top, width, height, pixelFormatOf(layout), readType(layout), out);
       });
       return texels.as().subspan(static_cast<std::size_t>(band.first % width) * 4);
     });
@@ -108,7 +97,7 @@ class DeferredDownload final : public Download {
       glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer);
       glBufferData(GL_PIXEL_PACK_BUFFER, bytesToRead(layout_, layerTexels_), nullptr, usage);
       textureOf(storage).bindAsTarget(layer++, 1, bindings);
-      glReadPixels(0, 0, storage.width, storage.height(), pixelFormat(layout_), readType(layout_),
+      glReadPixels(0, 0, storage.width, storage.height(), pixelFormatOf(layout_), readType(layout_),
                    nullptr);
     }
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
@@ -164,28 +153,6 @@ GLuint PixelBuffers::add() {
 void PixelBuffers::remove(GLuint name) {
   std::erase(names_, name);
   glDeleteBuffers(1, &name);
-}
-
-void upload(const plan::Loan& storage, const Source& elements, Bindings& bindings) {
-  const Layout& layout = storage.layout;
-  const int width = storage.width;
-  bindings.activeTexture(textureOf(storage).name());
-  forEachBand(layout, width, [&](Band band) {
-    const ElementRange range = elementsOf(layout, band);
-    const int height = ceilDivide(band.count, width);
-    const Buffer piece(range.count);
-    const Buffer texels(width * height * 4);
-    elements.read(range.first, piece.as());
-    // What the heap held before could be denormals, which slow some devices down.
-    std::ranges::fill(texels.as(), 0);
-    for (int layer = 0; layer < layout.layers; ++layer) {
-      packBand(layout, band, layer, piece.as(), texels.as());
-      packLanes(texels.as(), layout.format, storage.grid);
-      glTexSubImage3D(GL_TEXTURE_2D_ARRAY, 0, 0, band.first / width, layer, width, height, 1,
-                      pixelFormat(layout), encodingOf(layout.format).uploadType,
-                      texels.as().data());
-    }
-  });
 }
 
 std::unique_ptr<Download> download(std::shared_ptr<plan::Loan> storage, Timing timing,
