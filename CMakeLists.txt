@@ -65,8 +65,12 @@ if(EMSCRIPTEN)
     # Each op
     src/bindings/mailbox.cpp src/kernels/call.cpp src/core/shape.cpp src/core/view.cpp
     src/graph/node.cpp src/graph/tensor.cpp src/graph/subgraph.cpp
+    src/bindings/small_blocks.cpp
+    # Each node of a job, and each draw
+    src/engine/recording.cpp src/engine/job.cpp src/ir/problem.cpp src/runtime/execute.cpp
+    src/gl/texture.cpp
     # Each element of an upload, and each word of a shader
-    src/gl/download.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
+    src/gl/upload.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
     src/core/fingerprint.cpp src/shader/glsl.cpp)
   set_source_files_properties(${hot_sources} PROPERTIES
     COMPILE_OPTIONS "-O2;-fno-unroll-loops" SKIP_PRECOMPILE_HEADERS ON)

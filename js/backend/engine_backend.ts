@@ -77,6 +77,7 @@ export abstract class EngineBackend extends KernelBackend {
     if (--entry.refCount > 0 && !force) return false;
     this.entries.delete(dataId);
     entry.texture?.dispose();
+    entry.noteEnd();
     if (entry.handle !== 0 && this.openSession) this.release(entry.handle);
     return true;
   }

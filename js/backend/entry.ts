@@ -28,6 +28,8 @@ export class Entry {
   /** A copy of a watched array, as the engine last got or gave it; before that, of `written`. */
   private known: TypedArray | undefined;
 
+  private dependents: Set<() => void> | undefined;
+
   /** `written` is the caller's array, until the engine takes it in. Strings always stay there. */
   constructor(
     readonly dtype: DataType,
@@ -67,9 +69,23 @@ export class Entry {
 
   /** The engine has taken `elements` in, under this handle. */
   noteAdoption(handle: number): void {
+    if (this.isEdited) this.noteEnd();
     this.handle = handle;
     if (this.dtype !== 'string') this.written = undefined;
     if (this.lent) this.known?.set(this.lent);
+  }
+
+  /** Has `listener` called when these elements are disposed, or give way to edited ones. */
+  addDependent(listener: () => void): void {
+    (this.dependents ??= new Set()).add(listener);
+  }
+
+  removeDependent(listener: () => void): void {
+    this.dependents?.delete(listener);
+  }
+
+  noteEnd(): void {
+    this.dependents?.forEach((listener) => listener());
   }
 
   private get isWatched(): boolean {

@@ -38,14 +38,19 @@ const SPIN_MS = 1.5;
 const NUDGE_MS = 0.2;
 let lastWaitMs = SPIN_MS;
 
-/** Waits for something that WebGL updates only between tasks. Rejects if the context is lost. */
+/**
+ * Waits for something that WebGL updates only between tasks. On a lost context it has to count as
+ * done, and this then rejects.
+ */
 export async function poll(gl: WebGL2RenderingContext, isDone: () => boolean): Promise<void> {
   const start = performance.now();
   for (let nudged = 0; ;) {
     await nextTask();
-    requireAlive(gl);
     const waited = performance.now() - start;
-    if (isDone()) return void (lastWaitMs = waited);
+    if (isDone()) {
+      lastWaitMs = waited;
+      return requireAlive(gl);
+    }
     if (waited > SPIN_MS && Math.abs(waited - lastWaitMs) > SPIN_MS) {
       await new Promise((resolve) => setTimeout(resolve, 1));
     } else if (waited - nudged >= NUDGE_MS) {

@@ -105,6 +105,13 @@ export interface Reading extends Deletable {
   finish(values: TypedArray): Fallible;
 }
 
+/** As in src/engine/engine.h. */
+export const enum Capturing {
+  Nothing,
+  Function,
+  Model,
+}
+
 export interface Recording extends Deletable {
   usedParameters(): number[];
 }
@@ -130,7 +137,7 @@ export interface Session extends Deletable {
   read(handle: number): Fallible<Reading>;
   configure(hostThreshold: number, isTaping: boolean): Fallible;
   run(kernel: number, length: number): Fallible<number>;
-  setCapturing(isCapturing: boolean): Fallible;
+  setCapturing(kind: Capturing): Fallible;
   /** While this is on, results that are disposed unread are computed all the same. */
   setTiming(isTiming: boolean): Fallible;
   /** False while the variables cannot be had. A `length` of 0 leaves them out. */

@@ -16,7 +16,8 @@ export function copyArray(array: TypedArray): TypedArray {
     spare.set(array);
     return spare;
   }
-  return array.slice();
+  // The `slice` of Node's Buffer makes no copy.
+  return Uint8Array.prototype.slice.call(array);
 }
 
 /** For a copy that nothing refers to any more. */

@@ -30,6 +30,11 @@ export function tensorsIn(container: unknown): Tensor[] {
 const identities = new WeakMap<object, number>();
 let identityCount = 0;
 
+export function identityOf(object: object): number {
+  if (!identities.has(object)) identities.set(object, ++identityCount);
+  return identities.get(object) as number;
+}
+
 /** Equal for containers that differ only in the values of their tensors; a variable is itself. */
 export function signatureOf(value: unknown): string {
   if (value instanceof Tensor && !(value instanceof Variable)) {
@@ -39,6 +44,5 @@ export function signatureOf(value: unknown): string {
   if (isPlain(value)) return `{${Object.entries(value).map(signatureOf).join()}}`;
   if (typeof value === 'string') return JSON.stringify(value);
   if (Object(value) !== value) return String(value);
-  if (!identities.has(value as object)) identities.set(value as object, ++identityCount);
-  return `#${identities.get(value as object)}`;
+  return `#${identityOf(value as object)}`;
 }

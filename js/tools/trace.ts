@@ -3,22 +3,11 @@ import {FromPixels, Variable, engine, keep, tidy} from '@tensorflow/tfjs-core';
 import type {Tensor, TensorInfo} from '@tensorflow/tfjs-core';
 
 import {Assumptions} from './assumptions.js';
-import {checked} from '../module/bindings.js';
-import type {Recording} from '../module/bindings.js';
+import {Capturing} from '../module/bindings.js';
 import {mapTensors, tensorsIn, valuesIn} from './containers.js';
 import type {EngineBackend} from '../backend/engine_backend.js';
 import {intercept} from '../intercept.js';
-import {Message} from '../module/message.js';
-
-const CULPRIT = 'capture';
-
-function placeholderLike(backend: EngineBackend, {shape, dtype}: TensorInfo): Tensor {
-  const message = new Message();
-  message.addAttribute('shape', shape);
-  message.addAttribute('dtype', dtype);
-  const handle = checked(backend.session.makePlaceholder(message.post()), CULPRIT);
-  return engine().makeTensorFromTensorInfo(backend.wrap(handle, shape, dtype), backend);
-}
+import {RecordedGraph, placeholderLike, whileCapturing} from './recorded_graph.js';
 
 interface StandIn {
   variable: Variable;
@@ -95,31 +84,26 @@ export class Trace<Result> {
   readonly assumptions = new Assumptions();
   private readonly pictures: Picture[] = [];
   private isFirstCall = true;
-  private recording!: Recording;
+  private graph!: RecordedGraph;
   /** The function's result, whose tensors are disposed and only mark their places. */
   private template!: Result;
   /** For each parameter that matters, the argument's number, the variable or the picture. */
   private sources: Array<number | Variable | Picture> = [];
   private assigned: Variable[] = [];
-  private readonly letGo: () => void;
 
   constructor(
     private readonly backend: EngineBackend,
     call: (args: unknown[]) => Result,
     args: unknown[],
   ) {
-    backend.isCapturing = true;
-    checked(backend.session.setCapturing(true));
     try {
-      withStandIns(backend, (standIns) => tidy(() => this.record(call, args, standIns)));
+      whileCapturing(backend, Capturing.Function, () =>
+        withStandIns(backend, (standIns) => tidy(() => this.record(call, args, standIns))),
+      );
     } catch (error) {
       for (const picture of this.pictures) picture.release();
       throw error;
-    } finally {
-      backend.isCapturing = false;
-      checked(backend.session.setCapturing(false));
     }
-    this.letGo = backend.retain();
   }
 
   /** Whether a replay would now differ from a call of the function. */
@@ -151,28 +135,16 @@ export class Trace<Result> {
   }
 
   dispose(): void {
-    this.backend.prepareRelease();
-    this.recording.delete();
-    this.letGo();
+    this.graph.dispose();
   }
 
   private run(values: Tensor[]): Tensor[] {
-    const {backend} = this;
-    const message = new Message();
-    for (const source of this.sources) {
-      const tensor = source instanceof Picture ? source.read() : source;
-      backend.addTensor(
-        message,
-        'arguments',
-        typeof tensor === 'number' ? values[tensor] : tensor,
-        CULPRIT,
-      );
-    }
-    backend.prepare();
-    const reply = checked(backend.session.replay(this.recording, message.post()), CULPRIT);
-    return backend
-      .outputsOf(reply, message)
-      .map((info) => engine().makeTensorFromTensorInfo(info, backend));
+    return this.graph.replay(
+      this.sources.map((source) => {
+        if (source instanceof Picture) return source.read();
+        return typeof source === 'number' ? values[source] : source;
+      }),
+    );
   }
 
   /** Runs `work` while each picture that can change gives a placeholder. */
@@ -215,20 +187,10 @@ export class Trace<Result> {
       .filter(({variable, placeholder}) => variable.dataId !== placeholder.dataId)
       .map(({variable}) => variable);
 
-    const message = new Message();
-    const others = [...alive, ...this.pictures];
-    for (const parameter of [...values, ...others.map(({placeholder}) => placeholder)]) {
-      backend.addTensor(message, 'parameters', parameter, CULPRIT);
-    }
-    for (const result of [...this.assigned, ...tensorsIn(this.template)]) {
-      if (result.dtype === 'string') {
-        throw new Error('capture: the function must not return string tensors');
-      }
-      backend.addTensor(message, 'results', result, CULPRIT);
-    }
-    backend.prepare();
-    this.recording = checked(backend.session.record(message.post()), CULPRIT);
+    const others = [...alive, ...this.pictures].map(({placeholder}) => placeholder);
+    const results = [...this.assigned, ...tensorsIn(this.template)];
+    this.graph = new RecordedGraph(backend, [...values, ...others], results);
     const sources = [...values.keys(), ...alive.map(({variable}) => variable), ...this.pictures];
-    this.sources = this.recording.usedParameters().map((i) => sources[i]);
+    this.sources = this.graph.usedParameters.map((i) => sources[i]);
   }
 }

@@ -12,7 +12,6 @@
 #include "bindings/regexp.h"
 #include "engine/backup.h"
 #include "engine/engine.h"
-#include "engine/recording.h"
 #include "graph/movement.h"
 
 namespace texel::bindings {
@@ -20,10 +19,9 @@ namespace {
 
 using emscripten::val;
 
-/// A recording, and what the shim asks of it, worked out while a failure can still be reported.
 struct Capture {
   Recording recording;
-  std::vector<int> usedParameters = recording.usedParameters();
+  Capturing kind;
 };
 
 class Session {
@@ -137,7 +135,7 @@ class Session {
     return isAlias ? postAlias(outputs[0]) : postReply(outputs, engine_);
   }
 
-  void setCapturing(bool isCapturing) { engine_.isCapturing = isCapturing; }
+  void setCapturing(int kind) { engine_.setCapturing(static_cast<Capturing>(kind)); }
 
   void setTiming(bool isTiming) { engine_.isTiming = isTiming; }
 
@@ -148,17 +146,13 @@ class Session {
 
   std::unique_ptr<Capture> record(int length) {
     const kernels::Call call = postedCall(length, engine_);
-    auto capture =
-        std::make_unique<Capture>(Recording(call.inputs("parameters"), call.inputs("results")));
-    engine_.flush(capture->recording.constants());
-    return capture;
+    return std::make_unique<Capture>(
+        engine_.record(call.inputs("parameters"), call.inputs("results")), engine_.capturing());
   }
 
   std::uintptr_t replay(const Capture& capture, int length) {
     const kernels::Call call = postedCall(length, engine_);
-    const kernels::Outputs results = capture.recording.replay(call.inputs());
-    engine_.start(results);
-    return postReply(results, engine_);
+    return postReply(engine_.replay(capture.recording, capture.kind, call.inputs()), engine_);
   }
 
   /// A `length` of 0 says that the variables have not changed. See `Backup` for these three.
@@ -212,7 +206,7 @@ class Session {
 
 std::unique_ptr<Session> openSession(Gpu* gpu) { return std::make_unique<Session>(gpu); }
 
-val usedParameters(const Capture& capture) { return val::array(capture.usedParameters); }
+val usedParameters(const Capture& capture) { return val::array(capture.recording.usedParameters()); }
 
 }  // namespace
 

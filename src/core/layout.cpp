@@ -1,6 +1,7 @@
 #include "core/layout.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace texel {
 namespace {
@@ -13,19 +14,12 @@ int elementAt(const Layout& layout, int position, int layer) {
 }
 
 /// Calls copy(element, lane, count) for each run of lanes, with both counted from the band's start.
-void forEachRun(const Layout layout, Band band, int layer, auto copy) {
+void forEachRun(const Layout& layout, Band band, int layer, auto copy) {
   const int origin = elementsOf(layout, band).first;
   const int texelsPerRow = layout.texelsPerRow();
   int element = elementAt(layout, band.first, layer);
-  int done = 0;
-  if (layout.rowLength == 3) {
-    // A picture's rows are so short that the count has to be known to the compiler.
-    for (; done < band.count && element + 3 <= layout.size; element += 3 * layout.layers) {
-      copy(element - origin, 4 * done++, 3);
-    }
-  }
   int column = band.first % texelsPerRow;
-  for (; done < band.count && element < layout.size; column = 0) {
+  for (int done = 0; done < band.count && element < layout.size; column = 0) {
     const int texels = std::min(texelsPerRow - column, band.count - done);
     const int inRow = layout.rowLength - column * 4;
     copy(element - origin, done * 4, std::min({texels * 4, inRow, layout.size - element}));
@@ -55,6 +49,17 @@ ElementRange elementsOf(const Layout& layout, Band band) {
 
 void packBand(const Layout& layout, Band band, int layer, std::span<const Word> elements,
               std::span<Word> texels) {
+  if (layout.rowLength < 4 && layout.layers == 1 && elements.size() >= 4) {
+    // A picture's rows are so short that each is moved as a whole texel, with the start of the next.
+    const std::size_t length = layout.rowLength;
+    const std::size_t rows = (elements.size() - 4) / length + 1;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::memcpy(texels.data() + 4 * row, elements.data() + length * row, 4 * sizeof(Word));
+    }
+    band = {band.first + static_cast<int>(rows), band.count - static_cast<int>(rows)};
+    elements = elements.subspan(rows * length);
+    texels = texels.subspan(rows * 4);
+  }
   forEachRun(layout, band, layer, [&](int element, int lane, int count) {
     std::copy_n(elements.begin() + element, count, texels.begin() + lane);
   });

@@ -12,8 +12,7 @@ constexpr std::int64_t mostElementsInRound = 1 << 24;
 /// A node like a leaf or a view of one, with only the host's copy of its elements.
 NodeRef twinOf(const NodeRef& node) {
   if (!node) return {};
-  NodeRef twin(new Node);
-  static_cast<Definition&>(*twin) = *node;
+  NodeRef twin(new Node(Definition(*node)));
   for (NodeRef& input : twin->inputs) input = twinOf(input);
   if (twin->isLeaf()) storeOnHost(*twin, node->host());
   return twin;

@@ -22,6 +22,16 @@ std::vector<NodeRef> workIn(std::span<const Tensor> tensors) {
   return work;
 }
 
+std::vector<NodeRef> unfinishedIn(std::span<const Tensor> tensors) {
+  std::vector<NodeRef> nodes;
+  for (const Tensor& tensor : tensors) {
+    forEachNode(tensor, [&](const NodeRef& node) {
+      if (!node->isLeaf() && !isUniform(*node)) nodes.push_back(node);
+    });
+  }
+  return nodes;
+}
+
 NodeRef exportOf(const Tensor& tensor, int room) {
   const Tensor flat = reshape(cast(tensor, DType::Float32), {tensor.size()});
   return record(Export{}, {pad(flat, 0, 0, room - flat.size()).node}, {room}, DType::Float32).node;
@@ -42,7 +52,7 @@ int Engine::adopt(const Tensor& elements, DType dtype) {
 }
 
 int Engine::hold(Tensor tensor) {
-  const bool isDeferred = !isCapturing && (!tensor.node->isLeaf() || tensor.imaginary);
+  const bool isDeferred = !isCapturing() && (!tensor.node->isLeaf() || tensor.imaginary);
   // It comes first, so that a full heap cannot leave a handle that nobody knows of.
   if (isDeferred) backlog_.addHandle(handles_.next());
   return handles_.add(std::move(tensor));
@@ -50,7 +60,7 @@ int Engine::hold(Tensor tensor) {
 
 bool Engine::release(int handle) {
   const bool hadDropped = !dropped_.empty();
-  const bool keepsDropped = !isCapturing && (isTiming || (scheduler_->mayUseHost() && !isTaping));
+  const bool keepsDropped = !isCapturing() && (isTiming || (scheduler_->mayUseHost() && !isTaping));
   forEachNode(handles_.remove(handle), [&](const NodeRef& node) {
     pins_.noteRelease(*node);
     if (!keepsDropped || node->references > 1) return;
@@ -83,7 +93,7 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
-  if (!isCapturing) startWhatIsDue(call.inputs());
+  if (!isCapturing()) startWhatIsDue(call.inputs());
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -94,12 +104,7 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
     backlog_.addNodes(nodes);
     return outputs;
   }
-  std::vector<NodeRef> targets;
-  for (const Tensor& output : outputs) {
-    forEachNode(output, [&](const NodeRef& node) {
-      if (!node->isLeaf() && !isUniform(*node)) targets.push_back(node);
-    });
-  }
+  std::vector<NodeRef> targets = unfinishedIn(outputs);
   if (mustUseHost && !targets.empty()) {
     for (const Tensor& input : call.inputs()) {
       forEachNode(input, [&](const NodeRef& node) { bringToHost(*node); });
@@ -140,14 +145,42 @@ void Engine::startWhatIsDue(std::span<const Tensor> inputs) {
   scheduler_->drawWaiting();
 }
 
+void Engine::setCapturing(Capturing capturing) {
+  capturing_ = capturing;
+  firstCaptured_ = Node().serial;
+}
+
+Recording Engine::record(std::span<const Tensor> parameters, std::span<const Tensor> results) {
+  if (capturing_ == Capturing::Model) return {parameters, results, firstCaptured_};
+  Recording recording(parameters, results);
+  flush(recording.constants());
+  return recording;
+}
+
+kernels::Outputs Engine::replay(const Recording& recording, Capturing kind,
+                                std::span<const Tensor> arguments) {
+  settleDropped();
+  if (kind == Capturing::Model) startWhatIsDue(arguments);
+  kernels::Outputs results = recording.replay(arguments);
+  ++scheduler_->tally[kind == Capturing::Model ? "modelReplays" : "replays"];
+  if (kind == Capturing::Function) {
+    start(results);
+  } else if (recording.suitsHost(hostThreshold) && suitsHost(arguments, results)) {
+    scheduler_->computeOnHost(unfinishedIn(results));
+  } else {
+    backlog_.addNodes(recording.size());
+  }
+  return results;
+}
+
 void Engine::start(std::span<const Tensor> tensors) {
   settleDropped();
-  if (!isCapturing) scheduler_->start({workIn(tensors), isTaping});
+  scheduler_->start({workIn(tensors), isTaping});
 }
 
 std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {
   std::vector<NodeRef> targets;
-  if (!isCapturing) targets = backlog_.wantedResults(handles_);
+  if (!isCapturing()) targets = backlog_.wantedResults(handles_);
   targets.insert(targets.begin(), first.begin(), first.end());
   return targets;
 }
@@ -156,7 +189,7 @@ void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination
   scheduler_->onWork();
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
-  if (!isCapturing) backlog_ = {};
+  if (!isCapturing()) backlog_ = {};
   const bool hasOthers = targets.size() > first.size();
   try {
     scheduler_->start({std::move(targets), isTaping, destination});

@@ -7,10 +7,20 @@
 #include "engine/backlog.h"
 #include "engine/handles.h"
 #include "engine/pins.h"
+#include "engine/recording.h"
 #include "engine/scheduler.h"
 #include "kernels/kernel.h"
 
 namespace texel {
+
+/// What is being recorded. Its graph is to be kept, and not computed.
+enum class Capturing : std::uint8_t {
+  Nothing,
+  /// What depends on no argument is computed once, and a replay starts its work at once.
+  Function,
+  /// A replay stands for the kernels' calls in all respects, and so only records.
+  Model,
+};
 
 /// The state of one backend instance. It runs kernels and keeps their results by handle. It
 /// says when what they record is computed, and the scheduler where. Work is cut by its structure
@@ -34,6 +44,13 @@ class Engine final : public kernels::Runtime {
 
   kernels::Outputs run(const kernels::Kernel& kernel, const kernels::Call& call);
 
+  void setCapturing(Capturing capturing);
+  [[nodiscard]] Capturing capturing() const { return capturing_; }
+  /// Comes at the end of capturing.
+  Recording record(std::span<const Tensor> parameters, std::span<const Tensor> results);
+  kernels::Outputs replay(const Recording& recording, Capturing kind,
+                          std::span<const Tensor> arguments);
+
   /// Starts the work in these tensors, and no other.
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
@@ -51,6 +68,9 @@ class Engine final : public kernels::Runtime {
   [[nodiscard]] const Tensor& tensorOf(int handle) const override { return handles_[handle]; }
   const Buffer& toHost(const Tensor& tensor) override;
   [[nodiscard]] bool hasDevice() const override { return scheduler_->usesDevice(); }
+  [[nodiscard]] bool excusesPlaceholders() const override {
+    return capturing_ == Capturing::Function;
+  }
   kernels::Strings& strings() override { return strings_; }
   [[nodiscard]] kernels::Replacer replacer() const override { return replacer_; }
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return scheduler_; }
@@ -60,12 +80,11 @@ class Engine final : public kernels::Runtime {
   int hostThreshold = 0;
   /// A gradient tape is open: it will ask for values that look as if nothing needed them.
   bool isTaping = false;
-  /// A function is being captured: its graph is to be kept, and not computed.
-  bool isCapturing = false;
   /// The caller wants to know how long its work takes, even that whose results it drops.
   bool isTiming = false;
 
  private:
+  [[nodiscard]] bool isCapturing() const { return capturing_ != Capturing::Nothing; }
   [[nodiscard]] bool suitsHost(std::span<const Tensor> inputs,
                                std::span<const Tensor> outputs) const;
   void bringToHost(Node& node);
@@ -76,6 +95,8 @@ class Engine final : public kernels::Runtime {
   kernels::Replacer replacer_;
   Handles handles_;
   Backlog backlog_;
+  Capturing capturing_ = Capturing::Nothing;
+  std::uint64_t firstCaptured_ = 0;  ///< The serial number of a node.
   bool wasTaping_ = false;
   PinWatch pins_;
   std::vector<NodeRef> dropped_;  ///< Results that were disposed before anything computed them.

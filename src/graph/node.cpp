@@ -35,7 +35,7 @@ const char* nameOf(const Primitive& primitive) {
       primitive);
 }
 
-Node::Node() : serial(++nodesMade) {}
+Node::Node(Definition definition) : Definition(std::move(definition)), serial(++nodesMade) {}
 
 Derivatives& Node::derivatives() {
   if (!derivatives_) derivatives_ = std::make_unique<Derivatives>();

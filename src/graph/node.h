@@ -14,7 +14,7 @@ namespace texel {
 /// One value, which never changes: flat elements, or the recipe for them. Storing its elements
 /// turns a node into a leaf and lets go of its inputs, which is what frees them.
 struct Node : Definition, Residence, Usage {
-  Node();
+  explicit Node(Definition definition = {});
 
   const std::uint64_t serial;  ///< Counts up, and unlike its address is never that of another node.
   int index = -1;              ///< The place in the `Subgraph` being built.

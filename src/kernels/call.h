@@ -37,6 +37,8 @@ class Runtime {
   /// Computes a real tensor, and waits until its elements are on the host.
   virtual const Buffer& toHost(const Tensor& tensor) = 0;
   [[nodiscard]] virtual bool hasDevice() const = 0;
+  /// Whether values that depend on a placeholder may go without a check that needs them.
+  [[nodiscard]] virtual bool excusesPlaceholders() const = 0;
   virtual Strings& strings() = 0;
   /// Null where there is no JavaScript.
   [[nodiscard]] virtual Replacer replacer() const = 0;
@@ -95,6 +97,7 @@ class Call {
     return runtime_->toHost(tensor).template as<Element>();
   }
   [[nodiscard]] bool hasDevice() const { return runtime_->hasDevice(); }
+  [[nodiscard]] bool excusesPlaceholders() const { return runtime_->excusesPlaceholders(); }
   [[nodiscard]] Strings& strings() const { return runtime_->strings(); }
   [[nodiscard]] std::string replace(std::string_view text, const Replacement& replacement) const;
 

@@ -19,6 +19,7 @@ Tensor indicesOf(const Call& call, Key key) {
 /// Nor is it one in a captured function, whose arguments have no elements yet.
 std::span<const int> indicesToCheck(const Call& call, const Tensor& indices) {
   if (call.hasDevice()) return {};
+  if (!call.excusesPlaceholders()) return call.read(indices);
   const Subgraph recipe({&indices.node, 1}, &Node::isLeaf);
   for (int index = 0; index < recipe.size(); ++index) {
     if (recipe[index].as<Placeholder>()) return {};

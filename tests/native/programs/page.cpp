@@ -249,13 +249,17 @@ void Page::capture() {
     const auto function = [](const Tensor& x, const Tensor& w) {
       return apply(Operator::Mod, {matmul(x, w * scalar(2)) + x, scalar(3)});
     };
-    const Tensor parameter = placeholder({8, width}, DType::Float32);
-    const Recording recording({parameter}, {function(parameter, world.tensorOf(weights))});
-    world.engine.flush(recording.constants());
+    const Capturing kind = world.below(2) == 0 ? Capturing::Function : Capturing::Model;
+    const Recording recording = [&] {
+      world.engine.setCapturing(kind);
+      const std::array parameters{placeholder({8, width}, DType::Float32)};
+      const std::array results{function(parameters[0], world.tensorOf(weights))};
+      const std::shared_ptr<void> end(nullptr, [&](void*) { world.engine.setCapturing({}); });
+      return world.engine.record(parameters, results);
+    }();
     Twin y = layers.small({8, width});
     for (int calls = 0; calls < 2; ++calls) {
-      const std::vector<Tensor> results = recording.replay(std::array{world.tensorOf(y)});
-      world.engine.start(results);
+      const std::vector<Tensor> results = world.engine.replay(recording, kind, std::array{world.tensorOf(y)});
       y = layers.made.emplace_back(
           world.adopt(results[0], function(world.plainOf(y), world.plainOf(weights))));
       world.note("t", y.name, " = a replay");
