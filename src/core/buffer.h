@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -26,11 +28,12 @@ using Elements = std::shared_ptr<const Source>;
 /// Takes elements in pieces: `words` belong at index `first`.
 using Sink = std::function<void(int first, std::span<const Word> words)>;
 
-/// Elements in this module's memory. They start out unset.
+/// Elements in this module's memory. They start out unset, and aligned, so that no vector of four
+/// lies in two cache lines.
 class Buffer final : public Source {
  public:
   Buffer() = default;
-  explicit Buffer(int size) : words_(new Word[size]), size_(size) {}
+  explicit Buffer(int size) : words_(new Word[size + slack]), size_(size) {}
 
   /// False for a default-constructed buffer; true even for one of no elements.
   explicit operator bool() const { return words_ != nullptr; }
@@ -38,15 +41,23 @@ class Buffer final : public Source {
   template <typename Element = Word>
   [[nodiscard]] std::span<Element> as() const {
     static_assert(sizeof(Element) == sizeof(Word));
-    return {reinterpret_cast<Element*>(words_.get()), static_cast<std::size_t>(size_)};
+    return {reinterpret_cast<Element*>(data()), static_cast<std::size_t>(size_)};
   }
 
   void read(int first, std::span<Word> out) const override {
-    std::copy_n(words_.get() + first, out.size(), out.begin());
+    std::copy_n(data() + first, out.size(), out.begin());
   }
   [[nodiscard]] const Buffer* onHeap() const override { return this; }
 
  private:
+  static constexpr std::size_t alignment = 16;
+  static constexpr std::size_t slack = (alignment - alignof(std::max_align_t)) / sizeof(Word);
+
+  [[nodiscard]] Word* data() const {
+    const std::size_t bytes = -reinterpret_cast<std::uintptr_t>(words_.get()) % alignment;
+    return words_.get() + bytes / sizeof(Word);
+  }
+
   std::unique_ptr<Word[]> words_;
   int size_ = 0;
 };

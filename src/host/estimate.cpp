@@ -1,5 +1,5 @@
-// The times are nanoseconds on a 2.8 GHz Xeon, in V8. The product's was timed alone, and the others
-// beside it. They are right to within a factor of about two, which is less than processors differ.
+#include "host/estimate.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,20 +9,6 @@ namespace texel::host {
 namespace {
 
 constexpr double perNode = 500;
-/// Between 0.043 with relaxed SIMD and 0.072 without.
-constexpr double perMultiplyAdd = 0.06;
-/// To bring a weight onto the heap and pack it.
-constexpr double perWeight = 1;
-
-double perElementOf(Operator op) {
-  using enum Operator;
-  constexpr Operator exponentials[] = {Elu, Erf, Exp, Expm1, Selu, Sigmoid, Tanh};
-  constexpr Operator libraryCalls[] = {Acos,  Acosh, Asin, Asinh, Atan,     Atan2,
-                                       Atanh, Cos,   Cosh, Hypot, Log,      Log1p,
-                                       Mod,   Pow,   Sin,  Sinh,  Softplus, Tan};
-  if (std::ranges::find(libraryCalls, op) != std::end(libraryCalls)) return 10;
-  return std::ranges::find(exponentials, op) != std::end(exponentials) ? 3 : 0.2;
-}
 
 double tapsOf(const Window& window) {
   return 1.0 * window.outputPixels() * window.y.taps * window.x.taps * window.channels;
@@ -30,7 +16,7 @@ double tapsOf(const Window& window) {
 
 double nanosecondsOf(const Node& node) {
   const double size = node.size;
-  if (const auto* elementwise = node.as<Elementwise>()) return size * perElementOf(elementwise->op);
+  if (const auto* each = node.as<Elementwise>()) return size * host::nanosecondsOf(each->op);
   if (node.inputs.empty()) return size;
   const double inputSize = node.inputs[0]->size;
   const double weights = node.inputs.back()->size * perWeight;
@@ -46,10 +32,10 @@ double nanosecondsOf(const Node& node) {
   if (const auto* gradient = node.as<FilterGradient>()) {
     return size * gradient->window.outputPixels() * 0.1;
   }
-  if (const auto* depthwise = node.as<Depthwise>()) return tapsOf(depthwise->window) * 0.16;
-  if (const auto* pool = node.as<Pool>()) return tapsOf(pool->window) * 0.16;
-  if (const auto* peak = node.as<Peak>()) return tapsOf(peak->window) * 0.75;
-  if (const auto* spread = node.as<Spread>()) return tapsOf(spread->window) * 0.75;
+  if (const auto* depthwise = node.as<Depthwise>()) return tapsOf(depthwise->window) * perTap;
+  if (const auto* pool = node.as<Pool>()) return tapsOf(pool->window) * perTap;
+  if (const auto* peak = node.as<Peak>()) return tapsOf(peak->window) * perSlowTap;
+  if (const auto* spread = node.as<Spread>()) return tapsOf(spread->window) * perSlowTap;
   if (const auto* search = node.as<Search>()) return size * std::log2(search->length + 1.0) * 3;
   if (const auto* topK = node.as<TopK>()) return inputSize * 3 + size * std::log2(topK->k) * 3;
   if (node.as<Resize>()) return size * 3;
@@ -58,6 +44,16 @@ double nanosecondsOf(const Node& node) {
 }
 
 }  // namespace
+
+double nanosecondsOf(Operator op) {
+  using enum Operator;
+  constexpr Operator exponentials[] = {Elu, Erf, Exp, Expm1, Selu, Sigmoid, Tanh};
+  constexpr Operator libraryCalls[] = {Acos,  Acosh, Asin, Asinh, Atan,     Atan2,
+                                       Atanh, Cos,   Cosh, Hypot, Log,      Log1p,
+                                       Mod,   Pow,   Sin,  Sinh,  Softplus, Tan};
+  if (std::ranges::find(libraryCalls, op) != std::end(libraryCalls)) return 10;
+  return std::ranges::find(exponentials, op) != std::end(exponentials) ? 3 : 0.2;
+}
 
 double estimateMicroseconds(const Subgraph& subgraph) {
   double nanoseconds = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/estimate.h"
+
 namespace texel::host {
 namespace {
 
@@ -25,55 +27,82 @@ int commonPeriod(int a, int b) {
 
 }  // namespace
 
-Expression::Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf)
+Expression::Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf,
+                       Work& work)
     : problem_(problem), size_(problem[group.root].size) {
   values_.reserve(group.operations.size() + group.loads.size() + 1);
   if (group.anchor != plan::none) values_.emplace_back().operation = group.anchor;
-  for (const int index : group.operations) addOperation(index, index == group.root, inputOf);
-  assignChunks();
+  for (const int index : group.operations) addOperation(index, index == group.root, inputOf, work);
+  assignPlaces(work);
+  work.add({.isSerial = true, .run = [this](Range /*units*/, Word* /*scratch*/) {
+              for (const Value& value : values_) {
+                if (value.period > 0) layOut(value);
+              }
+            }});
 }
 
-int Expression::valueOf(int index, const InputOf& inputOf) {
+int Expression::valueOf(int index, const InputOf& inputOf, Work& work) {
   const auto found = std::ranges::find(values_, index, &Value::operation);
   if (found != values_.end()) return static_cast<int>(found - values_.begin());
-  const plan::Operation& node = problem_[index];
   Value& value = values_.emplace_back();
   value.operation = index;
-  value.input = inputOf(index);
-  if (node.isInput()) value.input->expectPieces(node.size);
-  value.period = size_ > 1 ? periodOf(node) : 0;
-  if (value.period > 0) layOut(value);
+  value.period = size_ > 1 ? periodOf(problem_[index]) : 0;
+  Input& input = value.input.emplace(inputOf(index));
+  if (input.isInOrder() || !input.isOnHeap()) value.words = input.gather(work);
   return static_cast<int>(values_.size()) - 1;
 }
 
-void Expression::addOperation(int index, bool isLast, const InputOf& inputOf) {
+void Expression::addOperation(int index, bool isLast, const InputOf& inputOf, Work& work) {
   const std::span<const int> inputs = problem_.inputs(index);
   std::array<int, 3> arguments{};
   int period = isLast ? 0 : 1;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i] = i < inputs.size() ? valueOf(inputs[i], inputOf) : arguments[0];
+    arguments[i] = i < inputs.size() ? valueOf(inputs[i], inputOf, work) : arguments[0];
     period = commonPeriod(period, values_[arguments[i]].period);
   }
   for (const int argument : arguments) {
     values_[argument].lastUser = static_cast<int>(values_.size());
   }
+  const Operator op = problem_[index].as<Elementwise>()->op;
   Value& value = values_.emplace_back();
   value.operation = index;
-  value.loop = loopOf(problem_[index].as<Elementwise>()->op, problem_[inputs[0]].dtype);
+  value.loop = loopOf(op, problem_[inputs[0]].dtype);
   value.arguments = arguments;
   value.period = period;
-  if (period > 0) layOut(value);
+  if (period == 0) nanoseconds_ += nanosecondsOf(op);
 }
 
-void Expression::layOut(Value& value) {
-  const int length = std::min(size_, chunkSize + value.period - 1);
-  value.words = Buffer(length);
-  Word* words = value.words.as().data();
+/// An operation overwrites an argument that nothing needs afterwards. The last writes the output.
+void Expression::assignPlaces(Work& work) {
+  for (int index = 0; index < std::ssize(values_) - 1; ++index) {
+    Value& value = values_[index];
+    if (value.period > 0) {
+      value.pattern = work.allocate(std::min(size_, chunkSize + value.period - 1));
+      continue;
+    }
+    if (value.words || (!value.input && !value.loop)) continue;
+    const auto spent = std::ranges::find_if(value.arguments, [&](int argument) {
+      const Value& other = values_[argument];
+      return value.loop && !other.words && other.period == 0 && other.lastUser == index;
+    });
+    if (spent != value.arguments.end()) {
+      value.place = values_[*spent].place;
+    } else {
+      value.place = scratchWords_;
+      scratchWords_ += roundUp(std::min(size_, chunkSize), 4);
+    }
+  }
+}
+
+void Expression::layOut(const Value& value) const {
+  Word* words = value.pattern.data();
+  const int length = static_cast<int>(value.pattern.size());
   if (value.input) {
-    value.input->read(0, value.words.as().first(value.period));
+    value.input->read(0, value.pattern.first(value.period));
   } else {
     for (int first = 0; first < value.period; first += chunkSize) {
-      apply(value, first, std::min(chunkSize, value.period - first), words + first);
+      const Range chunk{first, std::min(first + chunkSize, value.period)};
+      apply(value, chunk, words + first, nullptr, nullptr);
     }
   }
   for (int filled = value.period; filled < length; filled *= 2) {
@@ -81,39 +110,25 @@ void Expression::layOut(Value& value) {
   }
 }
 
-void Expression::assignChunks() {
-  for (int index = 0; index < std::ssize(values_) - 1; ++index) {
-    Value& value = values_[index];
-    if (!value.loop || value.period > 0) continue;
-    for (const int argument : value.arguments) {
-      const Value& other = values_[argument];
-      if (!other.input && other.period == 0 && other.lastUser == index) value.overwrites = argument;
-    }
-    if (value.overwrites < 0) value.words = Buffer(std::min(size_, chunkSize));
-  }
-}
-
-void Expression::apply(const Value& value, int first, int count, Word* out) {
-  const auto chunkOf = [&](int argument) {
+void Expression::apply(const Value& value, Range range, Word* to, const Word* out,
+                       const Word* scratch) const {
+  const auto chunkOf = [&](int argument) -> const Word* {
     const Value& other = values_[value.arguments[argument]];
-    return other.period > 0 ? other.words.as().data() + first % other.period : other.chunk;
+    if (other.period > 0) return &other.pattern[range.first % other.period];
+    if (other.words) return other.words + range.first;
+    return other.place == inOutput ? out + range.first : scratch + other.place;
   };
-  value.loop(chunkOf(0), chunkOf(1), chunkOf(2), out, count);
+  value.loop(chunkOf(0), chunkOf(1), chunkOf(2), to, range.size());
 }
 
-void Expression::runUpTo(int end, std::span<Word> out) {
-  for (; done_ < (end == size_ ? end : end - chunkSize + 1); done_ += chunkSize) {
-    const int count = std::min(chunkSize, size_ - done_);
-    for (Value& value : values_) {
-      if (value.period > 0) continue;
-      if (value.input) {
-        value.chunk = value.input->piece(done_, count);
-        continue;
-      }
-      value.chunk = value.overwrites >= 0 ? values_[value.overwrites].chunk
-                    : value.words         ? value.words.as().data()
-                                          : &out[done_];
-      if (value.loop) apply(value, done_, count, const_cast<Word*>(value.chunk));
+void Expression::run(Range range, Word* out, Word* scratch) const {
+  for (int first = range.first; first < range.end; first += chunkSize) {
+    const Range chunk{first, std::min(first + chunkSize, range.end)};
+    for (const Value& value : values_) {
+      if (value.period > 0 || value.words) continue;
+      Word* to = value.place == inOutput ? out + first : scratch + value.place;
+      if (value.loop) apply(value, chunk, to, out, scratch);
+      if (value.input) value.input->read(first, {to, static_cast<std::size_t>(chunk.size())});
     }
   }
 }

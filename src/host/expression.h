@@ -25,13 +25,21 @@ class Expression {
  public:
   using InputOf = std::function<Input(int load)>;
 
-  Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf);
+  /// Adds the tasks that must come before `run`.
+  Expression(const plan::Problem& problem, const Group& group, const InputOf& inputOf, Work& work);
+  Expression(const Expression&) = delete;
+  Expression& operator=(const Expression&) = delete;
 
-  /// Computes the whole chunks that are left before `end`; at the output's end, all that is left.
-  /// The anchor's result must be in `out`, and is replaced.
-  void runUpTo(int end, std::span<Word> out);
+  /// For each element.
+  [[nodiscard]] double nanoseconds() const { return nanoseconds_; }
+  [[nodiscard]] int scratchWords() const { return scratchWords_; }
+
+  /// Computes some elements of `out`. The anchor's result must be there, and is replaced.
+  void run(Range range, Word* out, Word* scratch) const;
 
  private:
+  static constexpr int inOutput = -1;
+
   /// The anchor's result, an input, or the result of an operation.
   struct Value {
     int operation = plan::none;
@@ -42,20 +50,21 @@ class Expression {
     /// out once. 0 for any other value.
     int period = 0;
     int lastUser = 0;
-    int overwrites = -1;  ///< An argument that nothing needs afterwards.
-    Buffer words;         ///< One chunk, and one period more.
-    const Word* chunk = nullptr;
+    std::span<Word> pattern;      ///< One chunk, and one period more.
+    const Word* words = nullptr;  ///< All of them, for an input that lies in order.
+    int place = inOutput;         ///< Of any other value's chunk, in the scratch.
   };
 
-  int valueOf(int index, const InputOf& inputOf);
-  void addOperation(int index, bool isLast, const InputOf& inputOf);
-  void layOut(Value& value);
-  void assignChunks();
-  void apply(const Value& value, int first, int count, Word* out);
+  int valueOf(int index, const InputOf& inputOf, Work& work);
+  void addOperation(int index, bool isLast, const InputOf& inputOf, Work& work);
+  void assignPlaces(Work& work);
+  void layOut(const Value& value) const;
+  void apply(const Value& value, Range range, Word* to, const Word* out, const Word* scratch) const;
 
   const plan::Problem& problem_;
   int size_;
-  int done_ = 0;
+  int scratchWords_ = 0;
+  double nanoseconds_ = 0;
   std::vector<Value> values_;
 };
 

@@ -11,53 +11,61 @@ namespace {
 /// A call into JavaScript takes about as long as copying this many words.
 constexpr int wordsPerCall = 2048;
 
+const Word* fetch(const Source& source, Range range, Work& work) {
+  const std::span<Word> copy = work.allocate(range.size());
+  work.add({.units = range.size(),
+            .nanoseconds = 0.2,
+            .isSerial = true,
+            .run = [=, &source](Range words, Word* /*scratch*/) {
+              source.read(range.first + words.first, copy.subspan(words.first, words.size()));
+            }});
+  return copy.data();
+}
+
 }  // namespace
 
-Input::Input(DType dtype, int size, const Source& source, const View* view, Node* keeper)
-    : source_(view ? nullptr : &source), keeper_(keeper), dtype_(dtype), size_(size) {
-  if (view) {
-    openView(*view, source);
-  } else if (source.onHeap()) {
-    words_ = source.onHeap()->as().data();
+Input::Input(DType dtype, int size, const Source& source, const View* view, Node* keeper,
+             Work& work)
+    : source_(&source), keeper_(keeper), dtype_(dtype), size_(size), view_(view) {
+  if (source.onHeap()) viewed_ = source.onHeap()->as().data();
+  if (!view) {
+    words_ = viewed_;
+    return;
   }
-}
-
-void Input::openView(const View& view, const Source& source) {
-  view_ = view;
-  if (source.onHeap()) {
-    viewed_ = source.onHeap()->as();
-  } else {
+  if (!viewed_) {
     // A batch may be a small slice of a whole data set.
-    const auto [low, high] = reachOf(view);
-    viewedCopy_ = Buffer(high - low);
-    source.read(low, viewedCopy_.as());
-    viewed_ = viewedCopy_.as();
-    view_.offset -= low;
+    const auto [low, high] = reachOf(*view);
+    viewed_ = fetch(source, {low, high}, work);
+    firstViewed_ = low;
   }
-  const Axis& axis = view.axes[0];
-  if (view.axes.size() == 1 && axis.stride == 1 && !axis.isPadded()) {
-    words_ = &viewed_[view_.offset];
+  const Axis& axis = view->axes[0];
+  if (view->axes.size() == 1 && axis.stride == 1 && !axis.isPadded()) {
+    words_ = viewed_ + (view->offset - firstViewed_);
   }
 }
 
-void Input::gather() const { words_ = readPiece(0, size_); }
+const Word* Input::gather(Work& work) {
+  if (words_) return words_;
+  if (!view_) return words_ = fetch(*source_, {0, size_}, work);
+  const std::span<Word> copy = work.allocate(size_);
+  work.add({.units = size_, .nanoseconds = 1, .run = [*this, copy](Range words, Word* /*scratch*/) {
+              read(words.first, copy.subspan(words.first, words.size()));
+            }});
+  return words_ = copy.data();
+}
+
+void Input::expectPieces(int count, Work& work) {
+  if (count >= size_ / wordsPerCall) gather(work);
+}
 
 void Input::read(int first, std::span<Word> out) const {
-  if (source_) {
-    source_->read(first, out);
+  if (words_) {
+    std::copy_n(words_ + first, out.size(), out.begin());
+  } else if (view_) {
+    ViewSource(*view_, viewed_, firstViewed_).read(first, out);
   } else {
-    ViewSource(view_, viewed_).read(first, out);
+    source_->read(first, out);
   }
-}
-
-const Word* Input::readPiece(int first, int count) const {
-  if (std::ssize(copy_.as()) < count) copy_ = Buffer(count);
-  read(first, copy_.as().first(count));
-  return copy_.as().data();
-}
-
-void Input::expectPieces(int count) const {
-  if (!words_ && count >= size_ / wordsPerCall) gather();
 }
 
 std::shared_ptr<void>* Input::cache() const {

@@ -1,4 +1,5 @@
-// One loop for each primitive. No input or output is empty, and indices are not to be trusted.
+// One loop for each primitive, as tasks that each take a range. No input or output is empty, and
+// indices are not to be trusted. A primitive outlives its tasks, and the `Operands` do not.
 #pragma once
 
 #include "graph/primitives/basic.h"
@@ -17,33 +18,33 @@ using ElementLoop = void (*)(const Word* a, const Word* b, const Word* c, Word* 
 ElementLoop loopOf(Operator op, DType operands);
 
 /// Its one input is the view itself.
-void run(const View& primitive, const Operands& operands);
-void run(const Export& primitive, const Operands& operands);
-void run(const Iota& primitive, const Operands& operands);
-void run(const Concat& primitive, const Operands& operands);
-void run(const Reduce& primitive, const Operands& operands);
-void run(const MatMul& primitive, const Operands& operands);
+void addTasks(const View& primitive, Operands& operands);
+void addTasks(const Export& primitive, Operands& operands);
+void addTasks(const Iota& primitive, Operands& operands);
+void addTasks(const Concat& primitive, Operands& operands);
+void addTasks(const Reduce& primitive, Operands& operands);
+void addTasks(const MatMul& primitive, Operands& operands);
 
 // Windows
-void run(const Convolution& primitive, const Operands& operands);
-void run(const Depthwise& primitive, const Operands& operands);
-void run(const Pool& primitive, const Operands& operands);
-void run(const Peak& primitive, const Operands& operands);
-void run(const Spread& primitive, const Operands& operands);
-void run(const FilterGradient& primitive, const Operands& operands);
+void addTasks(const Convolution& primitive, Operands& operands);
+void addTasks(const Depthwise& primitive, Operands& operands);
+void addTasks(const Pool& primitive, Operands& operands);
+void addTasks(const Peak& primitive, Operands& operands);
+void addTasks(const Spread& primitive, Operands& operands);
+void addTasks(const FilterGradient& primitive, Operands& operands);
 
 // Resampling
-void run(const Resize& primitive, const Operands& operands);
-void run(const ResizeGradient& primitive, const Operands& operands);
-void run(const Warp& primitive, const Operands& operands);
-void run(const Fourier& primitive, const Operands& operands);
+void addTasks(const Resize& primitive, Operands& operands);
+void addTasks(const ResizeGradient& primitive, Operands& operands);
+void addTasks(const Warp& primitive, Operands& operands);
+void addTasks(const Fourier& primitive, Operands& operands);
 
 // Indexing and ordering
-void run(const Gather& primitive, const Operands& operands);
-void run(const Scatter& primitive, const Operands& operands);
-void run(const Scan& primitive, const Operands& operands);
-void run(const ArgReduce& primitive, const Operands& operands);
-void run(const TopK& primitive, const Operands& operands);
-void run(const Search& primitive, const Operands& operands);
+void addTasks(const Gather& primitive, Operands& operands);
+void addTasks(const Scatter& primitive, Operands& operands);
+void addTasks(const Scan& primitive, Operands& operands);
+void addTasks(const ArgReduce& primitive, Operands& operands);
+void addTasks(const TopK& primitive, Operands& operands);
+void addTasks(const Search& primitive, Operands& operands);
 
 }  // namespace texel::host

@@ -24,8 +24,7 @@ void readThrough(View view, const Source& source, std::span<Word> out) {
   } else {
     const Buffer piece(end - first);
     source.read(first, piece.as());
-    view.offset -= first;
-    ViewSource(view, piece.as()).read(0, out);
+    ViewSource(view, piece.as().data(), first).read(0, out);
   }
 }
 

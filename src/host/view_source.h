@@ -8,13 +8,16 @@ namespace texel::host {
 /// Reads words through a view. It owns neither.
 class ViewSource final : public Source {
  public:
-  ViewSource(const View& view, std::span<const Word> words) : view_(&view), words_(words) {}
+  /// `words` are those of the view's source from `first` on.
+  ViewSource(const View& view, const Word* words, int first = 0)
+      : view_(&view), words_(words), offset_(view.offset - first) {}
 
   void read(int first, std::span<Word> out) const override;
 
  private:
   const View* view_;
-  std::span<const Word> words_;
+  const Word* words_;
+  int offset_;
 };
 
 /// The first word of its source that a view reads, and the one after the last.

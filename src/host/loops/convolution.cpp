@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "host/loops.h"
-#include "host/loops/panels.h"
 #include "host/loops/product.h"
 #include "host/loops/simd.h"
 
@@ -12,17 +11,19 @@ namespace {
 /// A convolution's windows as rows. With no dilation, the taps along an image row are one run.
 class Windows {
  public:
-  Windows(const Window& window, const float* images)
+  Windows(const Window& window, const float* images, Work& work)
       : window_(window),
         images_(images),
         tapsPerRun_(window.x.dilation == 1 ? window.x.taps : 1),
         runs_(window.y.taps * window.x.taps / tapsPerRun_),
-        zeros_(static_cast<std::size_t>(tapsPerRun_) * window.channels) {}
+        zeros_(work.allocate<float>(tapsPerRun_ * window.channels)) {
+    std::ranges::fill(zeros_, 0.0F);
+  }
 
   [[nodiscard]] Rows rows() const {
-    return {window_.outputPixels(), runs_, static_cast<int>(zeros_.size()),
-            [this](int first, int count, const float** starts, float* spare) {
-              locate(first, count, starts, spare);
+    return {runs_, static_cast<int>(zeros_.size()), true,
+            [*this](Range pixels, const float** starts, float* spare) {
+              locate(pixels.first, pixels.size(), starts, spare);
             }};
   }
 
@@ -71,16 +72,15 @@ class Windows {
   const float* images_;
   int tapsPerRun_;
   int runs_;
-  std::vector<float> zeros_;
+  std::span<float> zeros_;
 };
 
 }  // namespace
 
-void run(const Convolution& primitive, const Operands& operands) {
-  const Windows windows(primitive.window, operands.input<float>(0).data());
-  const Rows rows = windows.rows();
-  const Matrix filter{0, rows.runs * rows.length, primitive.outputChannels, false};
-  multiply(rows, Panels::of(operands.inputs[1], filter)->data(), filter.columns, operands, 0);
+void addTasks(const Convolution& primitive, Operands& operands) {
+  const Rows rows = Windows(primitive.window, operands.input<float>(0), operands.work).rows();
+  const Matrices filter{1, rows.runs * rows.length, primitive.outputChannels, false};
+  addProduct(rows, panelsOf(operands.inputs[1], filter, operands.work), filter, operands);
 }
 
 }  // namespace texel::host

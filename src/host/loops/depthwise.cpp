@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "host/estimate.h"
 #include "host/loops.h"
 #include "host/loops/simd.h"
 #include "host/loops/taps.h"
@@ -47,23 +48,28 @@ template <typename Lanes, int Pixels, int Count>
 
 }  // namespace
 
-void run(const Depthwise& primitive, const Operands& operands) {
+void addTasks(const Depthwise& primitive, Operands& operands) {
   const Window& window = primitive.window;
   const int channels = window.channels;
-  const Arrays arrays{operands.input<float>(0).data(), operands.input<float>(1).data(),
-                      operands.output<float>().data(), channels,
-                      std::min(window.x.stride, window.x.input) * channels};
+  const Arrays arrays{operands.input<float>(0), operands.input<float>(1), operands.output<float>(),
+                      channels, std::min(window.x.stride, window.x.input) * channels};
   const auto sumOne = channels >= 16  ? sumTaps<Floats, 1, 4>
                       : channels >= 4 ? sumTaps<Floats, 1, 1>
                                       : sumTaps<float, 1, 1>;
-  forEachStrip(window, window.x.output, [&](const Strip& strip) {
-    for (int first = 0; first < strip.count;) {
-      const bool takesFour = channels >= 8 && first + 4 <= strip.count;
-      (takesFour ? sumTaps<Floats, 4, 2> : sumOne)(arrays, strip, first);
-      first += takesFour ? 4 : 1;
-      operands.finishUpTo(strip.offset + first * channels);
-    }
-  });
+  const auto sumStrips = [=, &window](Range pixels, Word* scratch) {
+    forEachStrip(window, pixels, scratch, [&](const Strip& strip) {
+      for (int first = 0; first < strip.count;) {
+        const bool takesFour = channels >= 8 && first + 4 <= strip.count;
+        (takesFour ? sumTaps<Floats, 4, 2> : sumOne)(arrays, strip, first);
+        first += takesFour ? 4 : 1;
+      }
+    });
+  };
+  operands.write({.units = window.outputPixels(),
+                  .nanoseconds = termsOf(window) * perTap,
+                  .grain = roundUp(grainOf(termsOf(window) * perTap), 4),
+                  .scratchWords = wordsForTaps(window),
+                  .run = sumStrips});
 }
 
 }  // namespace texel::host

@@ -16,11 +16,15 @@ struct Term {
   int window;
 };
 
-/// The terms of one tap in windows `first` up to, but without, `last`.
-void findTerms(const Window& window, int tapY, int tapX, int first, int last,
-               std::vector<Term>& terms) {
+constexpr int termWords = windowsAtATime * wordsIn<Term>;
+
+/// The terms of one tap in some windows. There must be `room` for a term from each.
+std::span<const Term> termsOf(const Window& window, int tap, Range windows, Term* room) {
   const auto& [batch, y, x, channels] = window;
-  terms.clear();
+  const auto [first, last] = windows;
+  const int tapY = tap / x.taps;
+  const int tapX = tap % x.taps;
+  std::size_t count = 0;
   for (int line = first / x.output; line * x.output < last; ++line) {
     const int row = line % y.output * y.stride + tapY * y.dilation - y.padding;
     if (row < 0 || row >= y.input) continue;
@@ -28,9 +32,10 @@ void findTerms(const Window& window, int tapY, int tapX, int first, int last,
     const int start = line * x.output;
     for (int i = std::max(first, start); i < std::min(last, start + x.output); ++i) {
       const int column = (i - start) * x.stride + tapX * x.dilation - x.padding;
-      if (column >= 0 && column < x.input) terms.push_back({lineStart + column, i});
+      if (column >= 0 && column < x.input) room[count++] = {lineStart + column, i};
     }
   }
+  return {room, count};
 }
 
 /// What one tap's sum reads, and where it goes.
@@ -68,8 +73,8 @@ void addBlock(const TapSum& sum, int channel, int column) {
 }
 
 template <int Rows>
-void addDense(const TapSum& sum) {
-  for (int channel = 0; channel < sum.channels; channel += Rows) {
+void addDense(const TapSum& sum, Range channels) {
+  for (int channel = channels.first; channel < channels.end; channel += Rows) {
     int column = 0;
     for (; column + 8 <= sum.columns; column += 8) {
       addBlock<Floats, Rows, 2>(sum, channel, column);
@@ -78,8 +83,8 @@ void addDense(const TapSum& sum) {
   }
 }
 
-void addByChannel(const TapSum& sum, const int* winners, std::span<float> partial) {
-  std::ranges::fill(partial, 0.0F);
+void addByChannel(const TapSum& sum, const int* winners, float* partial) {
+  std::fill_n(partial, sum.channels, 0.0F);
   for (const auto [pixel, window] : sum.terms) {
     const float* dy = sum.dy + window * sum.channels;
     if (winners) {
@@ -98,33 +103,43 @@ void addByChannel(const TapSum& sum, const int* winners, std::span<float> partia
 
 }  // namespace
 
-void run(const FilterGradient& primitive, const Operands& operands) {
-  const auto& [window, columns, kind] = primitive;
-  const std::span<float> filter = operands.output<float>();
+void addTasks(const FilterGradient& primitive, Operands& operands) {
+  const Window& window = primitive.window;
+  const int columns = primitive.outputChannels;
   const int taps = window.y.taps * window.x.taps;
-  const int tapSize = static_cast<int>(filter.size()) / taps;
-  const int* winners = kind == FilterGradient::Kind::Winners ? operands.input(0).data() : nullptr;
-  std::vector<Term> terms;
-  std::vector<float> partial(window.channels);
-  std::ranges::fill(filter, 0.0F);
+  const int tapSize = operands.size() / taps;
+  const bool isDense = primitive.kind == FilterGradient::Kind::Dense;
+  const int* winners =
+      primitive.kind == FilterGradient::Kind::Winners ? operands.input(0) : nullptr;
+  const TapSum whole{{},
+                     operands.input<float>(0),
+                     operands.input<float>(1),
+                     operands.output<float>(),
+                     window.channels,
+                     columns};
+  // A unit is a tap, or some of its channels.
+  const int unitChannels = isDense ? roundUp(ceilDivide(blockSize, columns), 4) : window.channels;
+  const int unitsPerTap = ceilDivide(window.channels, unitChannels);
+  const auto addUnit = [=, &window](int unit, Range windows, Word* scratch) {
+    TapSum sum = whole;
+    sum.terms = termsOf(window, unit / unitsPerTap, windows, reinterpret_cast<Term*>(scratch));
+    sum.out += unit / unitsPerTap * tapSize;
+    if (!isDense) return addByChannel(sum, winners, reinterpret_cast<float*>(scratch + termWords));
+    const int first = unit % unitsPerTap * unitChannels;
+    const Range channels{first, std::min(first + unitChannels, window.channels)};
+    window.channels % 4 == 0 ? addDense<4>(sum, channels) : addDense<1>(sum, channels);
+  };
+  operands.clear();
   for (int first = 0; first < window.outputPixels(); first += windowsAtATime) {
-    const int last = std::min(first + windowsAtATime, window.outputPixels());
-    for (int tap = 0; tap < taps; ++tap) {
-      findTerms(window, tap / window.x.taps, tap % window.x.taps, first, last, terms);
-      const TapSum sum{terms,
-                       operands.input<float>(0).data(),
-                       operands.input<float>(1).data(),
-                       &filter[tap * tapSize],
-                       window.channels,
-                       columns};
-      if (kind != FilterGradient::Kind::Dense) {
-        addByChannel(sum, winners, partial);
-      } else if (window.channels % 4 == 0) {
-        addDense<4>(sum);
-      } else {
-        addDense<1>(sum);
-      }
-    }
+    const Range windows{first, std::min(first + windowsAtATime, window.outputPixels())};
+    operands.work.add({.units = taps * unitsPerTap,
+                       .nanoseconds = 0.1 * windows.size() * tapSize / unitsPerTap,
+                       .scratchWords = termWords + window.channels,
+                       .run = [=](Range units, Word* scratch) {
+                         for (int unit = units.first; unit < units.end; ++unit) {
+                           addUnit(unit, windows, scratch);
+                         }
+                       }});
   }
 }
 

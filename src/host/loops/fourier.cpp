@@ -1,6 +1,7 @@
 // Works in float64, so that the only error worth the name is the rounding of the result.
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numbers>
 #include <optional>
 
@@ -120,27 +121,50 @@ class ChirpTransform {
   Signal filter_;
 };
 
-}  // namespace
+/// Transforms signals, one at a time.
+class Spectra {
+ public:
+  explicit Spectra(const Fourier& fourier)
+      : length_(fourier.length), transform_(fourier.workLength), signal_(fourier.workLength) {
+    if (fourier.isConvolution()) convolution_.emplace(length_, fourier.workLength, transform_);
+  }
+  Spectra(const Spectra&) = delete;
+  Spectra& operator=(const Spectra&) = delete;
 
-void run(const Fourier& primitive, const Operands& operands) {
-  const auto [batch, length, workLength] = primitive;
-  Transform transform(workLength);
-  std::optional<ChirpTransform> convolution;
-  if (primitive.isConvolution()) convolution.emplace(length, workLength, transform);
-
-  const int partSize = batch * length;
-  const std::span<const float> real = operands.input<float>(0);
-  const std::span<const float> imaginary = operands.input<float>(1);
-  const std::span<float> out = operands.output<float>();
-  Signal signal(workLength);
-  for (int first = 0; first < partSize; first += length) {
-    for (int k = 0; k < length; ++k) signal[k] = {real[first + k], imaginary[first + k]};
-    convolution ? (*convolution)(signal) : transform(signal);
-    for (int k = 0; k < length; ++k) {
-      out[first + k] = static_cast<float>(signal[k].real);
-      out[partSize + first + k] = static_cast<float>(signal[k].imaginary);
+  void compute(const float* real, const float* imaginary, float* outReal, float* outImaginary) {
+    for (int k = 0; k < length_; ++k) signal_[k] = {real[k], imaginary[k]};
+    convolution_ ? (*convolution_)(signal_) : transform_(signal_);
+    for (int k = 0; k < length_; ++k) {
+      outReal[k] = static_cast<float>(signal_[k].real);
+      outImaginary[k] = static_cast<float>(signal_[k].imaginary);
     }
   }
+
+ private:
+  int length_;
+  Transform transform_;
+  std::optional<ChirpTransform> convolution_;
+  Signal signal_;
+};
+
+}  // namespace
+
+void addTasks(const Fourier& primitive, Operands& operands) {
+  const int length = primitive.length;
+  const int partSize = primitive.batch * length;
+  const float* real = operands.input<float>(0);
+  const float* imaginary = operands.input<float>(1);
+  float* out = operands.output<float>();
+  const auto spectra = std::make_shared<Spectra>(primitive);
+  operands.work.add({.units = primitive.batch,
+                     .nanoseconds = 16.0 * primitive.workLength,
+                     .isSerial = true,
+                     .run = [=](Range signals, Word* /*scratch*/) {
+                       for (int at = signals.first * length; at < signals.end * length;
+                            at += length) {
+                         spectra->compute(real + at, imaginary + at, out + at, out + partSize + at);
+                       }
+                     }});
 }
 
 }  // namespace texel::host

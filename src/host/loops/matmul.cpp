@@ -2,25 +2,41 @@
 
 #include "host/loops.h"
 #include "host/loops/operators.h"
-#include "host/loops/panels.h"
 #include "host/loops/product.h"
 #include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
 
-Rows rowsOf(const float* matrix, int rows, int depth, bool isTransposed) {
-  const auto locate = [=](int first, int count, const float** starts, float* spare) {
-    TEXEL_AS_WRITTEN
-    for (int i = 0; i < count; ++i) {
-      starts[i] = isTransposed ? spare + i * depth : matrix + (first + i) * depth;
-    }
-    for (int k = 0; isTransposed && k < depth; ++k) {
-      TEXEL_AS_WRITTEN
-      for (int i = 0; i < count; ++i) spare[i * depth + k] = matrix[k * rows + first + i];
-    }
-  };
-  return {rows, 1, depth, locate};
+Rows rowsOf(const float* matrix, int depth) {
+  return {1, depth, false, [=](Range rows, const float** starts, float* /*spare*/) {
+            TEXEL_AS_WRITTEN
+            for (int row = rows.first; row < rows.end; ++row) *starts++ = matrix + row * depth;
+          }};
+}
+
+/// The left-hand matrices, with their rows in order.
+const Word* leftOf(const MatMul& product, Operands& operands) {
+  const Word* in = operands.input(0);
+  if (!product.transposeA) return in;
+  const int rows = product.rows;
+  const int depth = product.depth;
+  Word* out = operands.work.allocate(operands.inputs[0].size()).data();
+  operands.work.add({.units = product.batch * depth,
+                     .nanoseconds = 1.0 * rows,
+                     .grain = roundUp(grainOf(rows), 16),  // Whole cache lines are written.
+                     .run = [=](Range units, Word* /*scratch*/) {
+                       forEachLine(units, depth, [&](int matrix, Range part) {
+                         const int first = matrix * rows * depth;
+                         for (int row = 0; row < rows; ++row) {
+                           TEXEL_AS_WRITTEN
+                           for (int k = part.first; k < part.end; ++k) {
+                             out[first + row * depth + k] = in[first + k * rows + row];
+                           }
+                         }
+                       });
+                     }});
+  return out;
 }
 
 /// Adds `Count` rows of a matrix to `out`, each times its factor.
@@ -35,60 +51,75 @@ template <int Count>
   }
 }
 
-/// One row uses each element of the matrix once, so packing it would cost more than it saves.
-void multiplyRow(const float* row, const Input& input, const Matrix& matrix, float* out) {
-  const auto [first, depth, columns, isTransposed] = matrix;
+/// One row uses each element of its matrix once, so packing that would cost more than it saves.
+void multiplyRows(const MatMul& product, Operands& operands) {
+  const int depth = product.depth;
+  const int columns = product.columns;
+  const float* left = operands.input<float>(0);
+  operands.inputs[1].expectPieces(product.batch, operands.work);
+  const Input right = operands.inputs[1];
   const int bandRows = roundUp(ceilDivide(4 * blockSize, columns), 4);
-  std::fill_n(out, columns, 0.0F);
-  for (int top = 0; top < depth; top += bandRows) {
-    const int count = std::min(bandRows, depth - top);
-    const auto* band =
-        reinterpret_cast<const float*>(input.piece(first + top * columns, count * columns));
-    int k = 0;
-    for (; k + 4 <= count; k += 4) addRows<4>(row + top + k, band + k * columns, columns, out);
-    for (; k < count; ++k) addRows<1>(row + top + k, band + k * columns, columns, out);
-  }
+  operands.clear();
+  operands.work.add({.units = product.batch * depth,
+                     .grain = bandRows,
+                     .scratchWords = right.isInOrder() ? 0 : std::min(bandRows, depth) * columns,
+                     .isSerial = true,
+                     .run = [=, output = operands.output<float>()](Range units, Word* spare) {
+                       forEachLine(units, depth, [&](int matrix, Range part) {
+                         const int top = matrix * depth + part.first;
+                         const int count = part.size();
+                         const auto* band = reinterpret_cast<const float*>(
+                             right.piece(top * columns, count * columns, spare));
+                         float* out = output + matrix * columns;
+                         int k = 0;
+                         for (; k + 4 <= count; k += 4) {
+                           addRows<4>(left + top + k, band + k * columns, columns, out);
+                         }
+                         for (; k < count; ++k) {
+                           addRows<1>(left + top + k, band + k * columns, columns, out);
+                         }
+                       });
+                     }});
 }
 
-void multiplyIntegers(const MatMul& product, const Operands& operands) {
-  const auto [batch, rows, depth, columns, transposeA, transposeB] = product;
-  const int columnStride = transposeB ? depth : 1;
-  Word* out = operands.words.data();
-  std::ranges::fill(operands.words, 0);
-  for (int line = 0; line < batch * rows; ++line, out += columns) {
-    const Word* a = &operands.input(0)[line / rows * rows * depth];
-    const Word* b = &operands.input(1)[line / rows * depth * columns];
-    for (int k = 0; k < depth; ++k, b += transposeB ? 1 : columns) {
-      const Word factor = a[transposeA ? k * rows + line % rows : line % rows * depth + k];
-      for (int j = 0; j < columns; ++j) {
-        out[j] = op::Add(out[j], op::Multiply(factor, b[j * columnStride]));
+void multiplyIntegers(const MatMul& product, Operands& operands) {
+  const Word* left = leftOf(product, operands);
+  const Word* right = operands.input(1);
+  const auto multiply = [=, out = operands.output()](Range elements, Word* /*scratch*/) {
+    const auto [batch, rows, depth, columns, transposeA, transposeB] = product;
+    const int columnStride = transposeB ? depth : 1;
+    std::fill(out + elements.first, out + elements.end, 0);
+    for (int at = elements.first; at < elements.end;) {
+      const int line = at / columns;
+      const int count = std::min(columns - at % columns, elements.end - at);
+      const Word* b = right + line / rows * depth * columns + at % columns * columnStride;
+      for (int k = 0; k < depth; ++k) {
+        const Word factor = left[line * depth + k];
+        const Word* terms = b + k * (transposeB ? 1 : columns);
+        for (int j = 0; j < count; ++j) {
+          out[at + j] = op::Add(out[at + j], op::Multiply(factor, terms[j * columnStride]));
+        }
       }
+      at += count;
     }
-  }
+  };
+  operands.write({.units = operands.size(), .nanoseconds = 0.3 * product.depth, .run = multiply});
 }
 
 }  // namespace
 
-void run(const MatMul& primitive, const Operands& operands) {
+void addTasks(const MatMul& primitive, Operands& operands) {
   if (operands.dtype != DType::Float32) return multiplyIntegers(primitive, operands);
   const auto [batch, rows, depth, columns, transposeA, transposeB] = primitive;
-  const Input& right = operands.inputs[1];
-  if (rows == 1 || batch > 1) right.expectPieces(batch);
-  for (int i = 0; i < batch; ++i) {
-    const float* a = &operands.input<float>(0)[i * rows * depth];
-    const Matrix b{i * depth * columns, depth, columns, transposeB};
-    const int offset = i * rows * columns;
-    if (rows == 1 && transposeB) {
-      // The same numbers as the matrix, as it lies, times one column.
-      const float* matrix = &operands.input<float>(1)[b.first];
-      multiply(rowsOf(matrix, columns, depth, false), a, 1, operands, offset);
-    } else if (rows == 1 && columns >= 4) {
-      multiplyRow(a, right, b, &operands.output<float>()[offset]);
-    } else {
-      multiply(rowsOf(a, rows, depth, transposeA), Panels::of(right, b)->data(), columns, operands,
-               offset);
-    }
+  if (rows == 1 && transposeB) {
+    // The same numbers as the matrix, as it lies, times one column.
+    const Rows matrix = rowsOf(operands.input<float>(1), depth);
+    return addProduct(matrix, operands.input<float>(0), {batch, depth, 1, false}, operands);
   }
+  if (rows == 1 && columns >= 4) return multiplyRows(primitive, operands);
+  const Rows left = rowsOf(reinterpret_cast<const float*>(leftOf(primitive, operands)), depth);
+  const Matrices right{batch, depth, columns, transposeB};
+  addProduct(left, panelsOf(operands.inputs[1], right, operands.work), right, operands);
 }
 
 }  // namespace texel::host

@@ -2,77 +2,98 @@
 
 #include <algorithm>
 
+#include "host/estimate.h"
 #include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
 
-/// A matrix is read in bands of this many words, so one that is outside the heap is never in it
-/// twice.
-constexpr int bandSize = 1 << 14;
+struct Panels {
+  Matrices matrices;
+  Buffer words;
+};
+
+/// Where the vector of four columns from `column` on goes, and how far apart its rows are there.
+std::pair<int, int> placeOf(const Matrices& matrices, int column) {
+  const int panel = column - column % 8;
+  return {panel * matrices.depth + column % 8, matrices.columns - panel > 4 ? 8 : 4};
+}
+
+void packRows(const Matrices& matrices, const Word* in, Range rows, Word* panels) {
+  const int columns = matrices.columns;
+  if (columns < 4) {
+    for (int column = 0; column < columns; ++column) {
+      Word* out = panels + column * matrices.depth + rows.first;
+      TEXEL_AS_WRITTEN
+      for (int k = 0; k < rows.size(); ++k) out[k] = in[k * columns + column];
+    }
+    return;
+  }
+  for (int column = 0; column < columns; column += 4) {
+    const auto [place, width] = placeOf(matrices, column);
+    const Word* from = in + std::min(column, columns - 4);
+    Word* out = panels + place + rows.first * width;
+    for (int k = 0; k < rows.size(); ++k) store(out + k * width, load<Words>(from + k * columns));
+  }
+}
+
+/// A matrix is read in bands, so one that is outside the heap is never in it twice.
+Task packingOfRows(const Input& input, const Matrices& matrices, Word* panels) {
+  const int columns = matrices.columns;
+  const int bandRows = std::max(grainOf(columns * perWeight), 2);
+  return {.units = matrices.batch * matrices.depth,
+          .nanoseconds = columns * perWeight,
+          .grain = bandRows,
+          .scratchWords = input.isInOrder() ? 0 : std::min(bandRows, matrices.depth) * columns,
+          .isSerial = !input.isOnHeap(),
+          .run = [=](Range units, Word* spare) {
+            forEachLine(units, matrices.depth, [&](int matrix, Range rows) {
+              const int first = (matrix * matrices.depth + rows.first) * columns;
+              packRows(matrices, input.piece(first, rows.size() * columns, spare), rows,
+                       panels + matrix * matrices.packedSize());
+            });
+          }};
+}
+
+Task packingOfColumns(const Input& input, const Matrices& matrices, Word* panels) {
+  const int depth = matrices.depth;
+  const int vectors = ceilDivide(matrices.columns, 4);
+  return {.units = matrices.batch * vectors,
+          .nanoseconds = 4 * depth * perWeight,
+          .scratchWords = input.isInOrder() ? 0 : 4 * depth,
+          .isSerial = !input.isOnHeap(),
+          .run = [=](Range units, Word* spare) {
+            for (int unit = units.first; unit < units.end; ++unit) {
+              const int matrix = unit / vectors;
+              const int column = unit % vectors * 4;
+              const int first = matrix * matrices.columns + std::min(column, matrices.columns - 4);
+              const Word* in = input.piece(first * depth, 4 * depth, spare);
+              const auto [place, width] = placeOf(matrices, column);
+              Word* out = panels + matrix * matrices.packedSize() + place;
+              for (int k = 0; k < depth; ++k, out += width) {
+                store(out, Words{in[k], in[depth + k], in[2 * depth + k], in[3 * depth + k]});
+              }
+            }
+          }};
+}
 
 }  // namespace
 
-Panels::Panels(const Input& input, const Matrix& matrix)
-    : matrix_(matrix),
-      words_(matrix.depth * (matrix.columns < 4 ? matrix.columns : roundUp(matrix.columns, 4)) + 3),
-      data_(words_.as().data()) {
-  while (reinterpret_cast<std::uintptr_t>(data_) % sizeof(Words) != 0) ++data_;
-  const auto [first, depth, columns, isTransposed] = matrix;
-  if (isTransposed) {
-    packColumns(input);
-    return;
-  }
-  const int bandRows = std::max(bandSize / columns, 2);
-  for (int row = 0; row < depth; row += bandRows) {
-    const int count = std::min(bandRows, depth - row);
-    packRows(input.piece(first + row * columns, count * columns), row, count);
-  }
-}
-
-void Panels::packRows(const Word* rows, int first, int count) {
-  const int depth = matrix_.depth;
-  const int columns = matrix_.columns;
-  if (columns < 4) {
-    for (int column = 0; column < columns; ++column) {
-      TEXEL_AS_WRITTEN
-      for (int k = 0; k < count; ++k) {
-        data_[column * depth + first + k] = rows[k * columns + column];
-      }
-    }
-    return;
-  }
-  for (int column = 0; column < columns; column += 4) {
-    const int panel = column - column % 8;
-    const int width = columns - panel > 4 ? 8 : 4;
-    const Word* in = rows + std::min(column, columns - 4);
-    Word* out = data_ + panel * depth + first * width + column % 8;
-    for (int k = 0; k < count; ++k) store(out + k * width, load<Words>(in + k * columns));
-  }
-}
-
-void Panels::packColumns(const Input& input) {
-  const auto [first, depth, columns, isTransposed] = matrix_;
-  if (columns < 4) return input.read(first, {data_, static_cast<std::size_t>(columns * depth)});
-  for (int column = 0; column < columns; column += 4) {
-    const int panel = column - column % 8;
-    const int width = columns - panel > 4 ? 8 : 4;
-    const Word* in = input.piece(first + std::min(column, columns - 4) * depth, 4 * depth);
-    Word* out = data_ + panel * depth + column % 8;
-    for (int k = 0; k < depth; ++k) {
-      store(out + k * width, Words{in[k], in[depth + k], in[2 * depth + k], in[3 * depth + k]});
-    }
-  }
-}
-
-std::shared_ptr<const Panels> Panels::of(const Input& input, const Matrix& matrix) {
-  // One matrix of a batch would only push out the one before it.
-  std::shared_ptr<void>* cache =
-      matrix.depth * matrix.columns == input.size() ? input.cache() : nullptr;
+const float* panelsOf(Input input, const Matrices& matrices, Work& work) {
+  const bool isPacked = matrices.columns == 1 || (matrices.columns < 4 && matrices.isTransposed);
+  if (isPacked) return reinterpret_cast<const float*>(input.gather(work));
+  std::shared_ptr<void>* cache = input.cache();
   auto panels = cache ? std::static_pointer_cast<Panels>(*cache) : nullptr;
-  if (!panels || panels->matrix_ != matrix) panels = std::make_shared<Panels>(input, matrix);
-  if (cache) *cache = panels;
-  return panels;
+  if (!panels || panels->matrices != matrices) {
+    panels = std::make_shared<Panels>(matrices, Buffer(matrices.batch * matrices.packedSize()));
+    if (matrices.batch > 1) input.expectPieces(matrices.batch, work);
+    const auto packingOf = matrices.isTransposed ? packingOfColumns : packingOfRows;
+    work.add(packingOf(input, matrices, panels->words.as().data()));
+    // Other work may look at the cache while this is paused, so only whole panels go there.
+    if (cache) work.add({.isSerial = true, .run = [=](Range, Word*) { *input.cache() = panels; }});
+  }
+  work.keep(panels);
+  return panels->words.as<float>().data();
 }
 
 }  // namespace texel::host

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/estimate.h"
 #include "host/loops.h"
 #include "host/loops/operators.h"
 #include "host/loops/simd.h"
@@ -26,40 +27,49 @@ void keepGreater(const Element* values, const Word* labels, int count, Element* 
 }
 
 template <typename Element>
-void findPeaks(const Peak& peak, const Operands& operands) {
+void findPeaks(const Peak& peak, Operands& operands) {
   const int channels = peak.window.channels;
   const DType dtype = operands.inputs[0].dtype();
   const Word lowest = dtype == DType::Bool ? 0 : toWord(-INFINITY, dtype);
-  const Element* images = operands.input<Element>(0).data();
-  const Buffer scratch(3 * channels);
-  Element* best = scratch.as<Element>().data();
-  Element* sums = best + channels;
-  Word* pixels = &scratch.as()[2 * channels];
-  forEachWindow(peak.window, [&](int offset, std::span<const Tap> taps) {
-    Word* out = &operands.words[offset];
-    fillWords(lowest, channels, scratch.as().data());
+  const Element* images = operands.input<Element>(0);
+  const Word* second = operands.inputs.size() > 1 ? operands.input(1) : nullptr;
+  Word* output = operands.output();
+  const auto findPeak = [=, &peak](int offset, std::span<const Tap> taps, Word* scratch) {
+    auto* best = reinterpret_cast<Element*>(scratch);
+    Element* sums = best + channels;
+    Word* pixels = scratch + 2 * channels;
+    Word* out = output + offset;
+    fillWords(lowest, channels, scratch);
     fillWords(-1, channels, out);
     // Of equal values the one met last stays, so the first wins if the walk goes backwards.
     for (std::size_t i = 0; i < taps.size(); ++i) {
       const Tap& tap = taps[peak.tie == Tie::Last ? i : taps.size() - 1 - i];
       const Element* values = images + tap.image;
       if (peak.addsFilter) {
-        const Element* filter = &operands.input<Element>(1)[tap.filter];
+        const auto* filter = reinterpret_cast<const Element*>(second + tap.filter);
         TEXEL_VECTORIZE
         for (int c = 0; c < channels; ++c) sums[c] = op::Add(values[c], filter[c]);
         values = sums;
       }
       const bool hasLabels = peak.result == Peak::Result::Label;
       if (!hasLabels) fillWords(tap.image / channels, channels, pixels);
-      keepGreater(values, hasLabels ? &operands.input(1)[tap.image] : pixels, channels, best, out);
+      keepGreater(values, hasLabels ? second + tap.image : pixels, channels, best, out);
     }
-    if (peak.result == Peak::Result::Value) copyWords(scratch.as().data(), channels, out);
-  });
+    if (peak.result == Peak::Result::Value) copyWords(scratch, channels, out);
+  };
+  const Window& window = peak.window;
+  operands.write({.units = window.outputPixels(),
+                  .nanoseconds = termsOf(window) * perSlowTap,
+                  .scratchWords = 3 * channels + wordsForTaps(window),
+                  .run = [=, &window](Range pixels, Word* scratch) {
+                    forEachWindow(window, pixels, scratch + 3 * channels,
+                                  [&](int offset, auto taps) { findPeak(offset, taps, scratch); });
+                  }});
 }
 
 }  // namespace
 
-void run(const Peak& primitive, const Operands& operands) {
+void addTasks(const Peak& primitive, Operands& operands) {
   withElementType(operands.inputs[0].dtype(),
                   [&]<typename Element>(Element) { findPeaks<Element>(primitive, operands); });
 }

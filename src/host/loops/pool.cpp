@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/estimate.h"
 #include "host/loops.h"
 #include "host/loops/simd.h"
 #include "host/loops/taps.h"
@@ -10,14 +11,14 @@ namespace {
 
 /// Takes one element at a time, or a vector of them.
 template <typename Lanes, Pool::Kind Kind>
-void pool(const Window& window, const Operands& operands, Lanes identity) {
+void pool(const Window& window, Operands& operands, Lanes identity) {
   constexpr int lanes = countOf<Lanes>;
   const int channels = window.channels;
   const int step = std::min(window.x.stride, window.x.input) * channels;
-  const Word* images = operands.input(0).data();
-  forEachStrip(window, ceilDivide(blockSize, channels), [=, &operands](const Strip& strip) {
+  const Word* images = operands.input(0);
+  const auto poolStrip = [=, output = operands.output()](const Strip& strip) {
     const auto [offset, count, taps] = strip;
-    Word* out = &operands.words[offset];
+    Word* out = output + offset;
     for (int i = 0; i < count; ++i, out += channels) {
       for (int next = 0; next < channels; next += lanes) {
         const int channel = std::min(next, channels - lanes);
@@ -33,19 +34,24 @@ void pool(const Window& window, const Operands& operands, Lanes identity) {
         store(out + channel, total);
       }
     }
-    operands.finishUpTo(offset + count * channels);
-  });
+  };
+  operands.write({.units = window.outputPixels(),
+                  .nanoseconds = termsOf(window) * perTap,
+                  .scratchWords = wordsForTaps(window),
+                  .run = [=, &window](Range pixels, Word* scratch) {
+                    forEachStrip(window, pixels, scratch, poolStrip);
+                  }});
 }
 
 template <Pool::Kind Kind>
-void poolFloats(const Window& window, const Operands& operands, float identity) {
+void poolFloats(const Window& window, Operands& operands, float identity) {
   if (window.channels < 4) return pool<float, Kind>(window, operands, identity);
   pool<Floats, Kind>(window, operands, Floats{} + identity);
 }
 
 }  // namespace
 
-void run(const Pool& primitive, const Operands& operands) {
+void addTasks(const Pool& primitive, Operands& operands) {
   using enum Pool::Kind;
   if (primitive.kind == Average) return poolFloats<Average>(primitive.window, operands, 0);
   if (operands.dtype == DType::Float32) {

@@ -4,22 +4,24 @@
 
 #include <functional>
 
+#include "host/loops/panels.h"
 #include "host/operands.h"
 
 namespace texel::host {
 
-/// The left-hand matrix of a product. Each row is `runs` runs of `length` floats.
+/// The left-hand matrices of products, one below the other. Each row is `runs` runs of `length`
+/// floats.
 struct Rows {
-  int count;
   int runs;
   int length;
-  /// Writes the starts of the runs of `count` rows from `first` on, row by row. A run that lies
-  /// nowhere in one piece is copied to `spare`, which has room for all of them.
-  std::function<void(int first, int count, const float** starts, float* spare)> locate;
+  /// Whether `locate` needs its spare room.
+  bool hasCopies;
+  /// Writes the starts of the runs of some rows, row by row. A run that lies nowhere in one piece
+  /// is copied to `spare`, which has room for all of them.
+  std::function<void(Range rows, const float** starts, float* spare)> locate;
 };
 
-/// Writes [rows.count, columns] to the output from `offset` on. `matrix` is laid out as `Panels`.
-void multiply(const Rows& rows, const float* matrix, int columns, const Operands& operands,
-              int offset);
+/// Writes the output as [batch, rows, columns]. The `panels` are those of `panelsOf`.
+void addProduct(Rows rows, const float* panels, const Matrices& matrices, Operands& operands);
 
 }  // namespace texel::host

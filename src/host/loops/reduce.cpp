@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "graph/reduction.h"
 #include "host/loops.h"
 #include "host/loops/operators.h"
@@ -24,33 +22,35 @@ Total reduceRow(const auto* row, int length, Total identity) {
 
 /// Floats are combined as doubles, so that a long sum loses nothing that float32 can show.
 template <typename Element, typename Total, auto Combine>
-void reduce(const Reduce& primitive, const Operands& operands) {
-  const auto [op, outer, length, inner] = primitive;
+void reduce(const Reduce& primitive, Operands& operands) {
+  const int length = primitive.length;
+  const int inner = primitive.inner;
   const Total identity =
-      std::bit_cast<Element>(toWord(identityOf(op, operands.dtype), operands.dtype));
-  const Element* in = operands.input<Element>(0).data();
-  Element* out = operands.output<Element>().data();
-  const auto totals = std::make_unique_for_overwrite<Total[]>(inner);
-  for (int slice = 0; slice < outer; ++slice, out += inner) {
+      std::bit_cast<Element>(toWord(identityOf(primitive.op, operands.dtype), operands.dtype));
+  const Element* input = operands.input<Element>(0);
+  const auto combine = [=, out = operands.output<Element>()](int line, Range steps, Word* scratch) {
+    auto* totals = reinterpret_cast<Total*>(scratch);
+    const Element* in = input + (line * length + steps.first) * inner;
+    if (steps.first == 0) std::fill_n(totals, inner, identity);
     if (inner == 1) {
-      *out = static_cast<Element>(reduceRow<Total, Combine>(in, length, identity));
-      in += length;
-      continue;
+      totals[0] = Combine(totals[0], reduceRow<Total, Combine>(in, steps.size(), identity));
+    } else {
+      for (int step = steps.first; step < steps.end; ++step, in += inner) {
+        TEXEL_VECTORIZE
+        for (int i = 0; i < inner; ++i) totals[i] = Combine(totals[i], Total{in[i]});
+      }
     }
+    if (steps.end < length) return;
     TEXEL_AS_WRITTEN
-    for (int i = 0; i < inner; ++i) totals[i] = identity;
-    for (int step = 0; step < length; ++step, in += inner) {
-      TEXEL_VECTORIZE
-      for (int i = 0; i < inner; ++i) totals[i] = Combine(totals[i], Total{in[i]});
-    }
-    TEXEL_AS_WRITTEN
-    for (int i = 0; i < inner; ++i) out[i] = static_cast<Element>(totals[i]);
-  }
+    for (int i = 0; i < inner; ++i) out[line * inner + i] = static_cast<Element>(totals[i]);
+  };
+  operands.work.add(
+      taskOf({primitive.outer, length, 0.5 * inner, inner * wordsIn<Total>, combine}));
 }
 
 }  // namespace
 
-void run(const Reduce& primitive, const Operands& operands) {
+void addTasks(const Reduce& primitive, Operands& operands) {
   withElementType(operands.dtype, [&]<typename Element>(Element) {
     using Wide = std::conditional_t<std::integral<Element>, Element, double>;
     switch (primitive.op) {

@@ -1,6 +1,7 @@
 // The arithmetic follows glsl/resize.glsl and glsl/warp.glsl step by step, so that the host and a
 // device pick the same pixels.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "host/loops.h"
@@ -33,16 +34,18 @@ void samplePixel(const auto& pixelAt, Coordinate y, Coordinate x, std::span<Word
   }
 }
 
-std::vector<Coordinate> coordinatesOf(const Stretch& axis, Interpolation interpolation) {
-  std::vector<Coordinate> coordinates(axis.output);
-  for (int o = 0; o < axis.output; ++o) {
-    const auto numerator = std::max<std::int64_t>(std::int64_t{o} * axis.step + axis.start, 0);
-    Coordinate& at = coordinates[o];
-    at.pixel = static_cast<int>(numerator / axis.unit);
-    if (interpolation == Interpolation::Bilinear && at.pixel < axis.input - 1) {
-      at.fraction = static_cast<float>(numerator % axis.unit) / static_cast<float>(axis.unit);
+const Coordinate* coordinatesOf(const Stretch& axis, Interpolation interpolation, Work& work) {
+  Coordinate* coordinates = work.allocate<Coordinate>(axis.output).data();
+  const auto locate = [=](Range outputs, Word* /*scratch*/) {
+    for (int o = outputs.first; o < outputs.end; ++o) {
+      const auto numerator = std::max<std::int64_t>(std::int64_t{o} * axis.step + axis.start, 0);
+      Coordinate& at = coordinates[o] = {static_cast<int>(numerator / axis.unit)};
+      if (interpolation == Interpolation::Bilinear && at.pixel < axis.input - 1) {
+        at.fraction = static_cast<float>(numerator % axis.unit) / static_cast<float>(axis.unit);
+      }
     }
-  }
+  };
+  work.add({.units = axis.output, .nanoseconds = 10, .run = locate});
   return coordinates;
 }
 
@@ -52,8 +55,11 @@ struct Point {
   float y;
 };
 
-Point rotated(const Operands& operands, float x, float y) {
-  const auto parameter = [&](int index) { return operands.input<float>(2 + index)[0]; };
+/// The inputs of a warp's mapping.
+using Parameters = std::array<const float*, 4>;
+
+Point rotated(const Parameters& parameters, float x, float y) {
+  const auto parameter = [&](int index) { return *parameters[index]; };
   const float cosine = parameter(0);
   const float sine = parameter(1);
   const Point center{parameter(2), parameter(3)};
@@ -93,13 +99,12 @@ float alongBox(float from, float to, int index, int count, int extent) {
   return isInside(at) ? at : NAN;
 }
 
-Point pointOf(const Warp& warp, const Operands& operands, int item, int x, int y) {
-  if (warp.mapping == Warp::Mapping::Rotation) return rotated(operands, x, y);
-  const std::span<const float> parameters = operands.input<float>(2);
+Point pointOf(const Warp& warp, const Parameters& parameters, int item, int x, int y) {
+  if (warp.mapping == Warp::Mapping::Rotation) return rotated(parameters, x, y);
   if (warp.mapping == Warp::Mapping::Projection) {
-    return projected(warp, &parameters[8 * item], x, y);
+    return projected(warp, parameters[0] + 8 * item, x, y);
   }
-  const float* box = &parameters[4 * item];
+  const float* box = parameters[0] + 4 * item;
   return {alongBox(box[1], box[3], x, warp.outputWidth, warp.inputWidth),
           alongBox(box[0], box[2], y, warp.outputHeight, warp.inputHeight)};
 }
@@ -113,67 +118,86 @@ Coordinate coordinateOf(float at, int extent, Interpolation interpolation) {
 
 }  // namespace
 
-void run(const Resize& primitive, const Operands& operands) {
+void addTasks(const Resize& primitive, Operands& operands) {
   const int channels = primitive.channels;
   const int lineSize = primitive.x.input * channels;
-  const std::vector<Coordinate> rows = coordinatesOf(primitive.y, primitive.interpolation);
-  const std::vector<Coordinate> columns = coordinatesOf(primitive.x, primitive.interpolation);
-  const Word* image = operands.input(0).data();
-  const auto pixelAt = [&](int y, int x) { return image + y * lineSize + x * channels; };
-  for (std::span<Word> out = operands.output(); !out.empty();) {
-    for (const Coordinate y : rows) {
-      for (const Coordinate x : columns) {
-        samplePixel(pixelAt, y, x, out.first(channels));
-        out = out.subspan(channels);
-      }
+  const Coordinate* rows = coordinatesOf(primitive.y, primitive.interpolation, operands.work);
+  const Coordinate* columns = coordinatesOf(primitive.x, primitive.interpolation, operands.work);
+  const Word* images = operands.input(0);
+  const auto resizeLine = [=, &primitive, out = operands.words](int line, Range part) {
+    const Word* image = images + line / primitive.y.output * primitive.y.input * lineSize;
+    const auto pixelAt = [&](int y, int x) { return image + y * lineSize + x * channels; };
+    for (int x = part.first; x < part.end; ++x) {
+      samplePixel(pixelAt, rows[line % primitive.y.output], columns[x],
+                  out.subspan((line * primitive.x.output + x) * channels, channels));
     }
-    image += primitive.y.input * lineSize;
-  }
+  };
+  operands.write({.units = operands.size() / channels,
+                  .nanoseconds = 5.0 + channels,
+                  .run = [=, width = primitive.x.output](Range pixels, Word* /*scratch*/) {
+                    forEachLine(pixels, width, resizeLine);
+                  }});
 }
 
-void run(const ResizeGradient& primitive, const Operands& operands) {
-  const auto& [outer, axis, inner, interpolation] = primitive;
-  const std::vector<Coordinate> coordinates = coordinatesOf(axis, interpolation);
-  const float* dy = operands.input<float>(0).data();
-  // One input may collect millions of terms, more than a float can add up.
-  std::vector<double> sums(axis.input * inner);
-  for (int slice = 0; slice < outer; ++slice) {
-    std::ranges::fill(sums, 0);
-    for (const auto [pixel, fraction] : coordinates) {
+void addTasks(const ResizeGradient& primitive, Operands& operands) {
+  const Stretch axis = primitive.axis;
+  const int inner = primitive.inner;
+  const int sliceSize = axis.input * inner;
+  const Coordinate* coordinates = coordinatesOf(axis, primitive.interpolation, operands.work);
+  const float* terms = operands.input<float>(0);
+  const auto collect = [=, out = operands.output<float>()](int slice, Range steps, Word* scratch) {
+    // One input may collect millions of terms, more than a float can add up.
+    auto* sums = reinterpret_cast<double*>(scratch);
+    if (steps.first == 0) std::fill_n(sums, sliceSize, 0);
+    const float* dy = terms + (slice * axis.output + steps.first) * inner;
+    for (const auto [pixel, fraction] : std::span(coordinates + steps.first, steps.size())) {
       double* sum = &sums[pixel * inner];
       for (int i = 0; i < inner; ++i) sum[i] += dy[i] * (1.0 - fraction);
       for (int i = 0; i < inner && fraction != 0; ++i) sum[inner + i] += dy[i] * double{fraction};
       dy += inner;
     }
-    std::ranges::copy(sums, &operands.output<float>()[slice * sums.size()]);
-  }
+    if (steps.end == axis.output) std::copy_n(sums, sliceSize, out + slice * sliceSize);
+  };
+  operands.work.add(
+      taskOf({primitive.outer, axis.output, 2.5 * inner, sliceSize * wordsIn<double>, collect}));
 }
 
-void run(const Warp& primitive, const Operands& operands) {
+void addTasks(const Warp& primitive, Operands& operands) {
   const int height = primitive.inputHeight;
   const int width = primitive.inputWidth;
   const int channels = primitive.channels;
-  const int itemSize = primitive.outputHeight * primitive.outputWidth * channels;
-  for (int item = 0; item * itemSize < std::ssize(operands.words); ++item) {
-    std::span<Word> out = operands.output().subspan(item * itemSize, itemSize);
-    const int image = primitive.mapping == Warp::Mapping::Boxes ? operands.input(3)[item] : item;
+  const Word* images = operands.input(0);
+  const Word* border = operands.input(1);
+  const int* sources = primitive.mapping == Warp::Mapping::Boxes ? operands.input(3) : nullptr;
+  Parameters parameters{};
+  for (int i = 2; i < std::ssize(operands.inputs); ++i) {
+    parameters[i - 2] = operands.input<float>(i);
+  }
+  const auto warpLine = [=, &primitive, words = operands.words](int line, Range part) {
+    const int item = line / primitive.outputHeight;
+    const int image = sources ? sources[item] : item;
+    std::span<Word> out = words.subspan((line * primitive.outputWidth + part.first) * channels,
+                                        part.size() * channels);
     if (image < 0 || image >= primitive.batch) {
       std::ranges::fill(out, 0);
-      continue;
+      return;
     }
     const auto pixelAt = [&](int y, int x) {
-      if (y < 0 || y >= height || x < 0 || x >= width) return operands.input(1).data();
-      return &operands.input(0)[((image * height + y) * width + x) * channels];
+      if (y < 0 || y >= height || x < 0 || x >= width) return border;
+      return images + ((image * height + y) * width + x) * channels;
     };
-    for (int y = 0; y < primitive.outputHeight; ++y) {
-      for (int x = 0; x < primitive.outputWidth; ++x, out = out.subspan(channels)) {
-        Point point = pointOf(primitive, operands, item, x, y);
-        if (!std::isfinite(point.x) || !std::isfinite(point.y)) point = {-1, -1};
-        samplePixel(pixelAt, coordinateOf(point.y, height, primitive.interpolation),
-                    coordinateOf(point.x, width, primitive.interpolation), out.first(channels));
-      }
+    for (int x = part.first; x < part.end; ++x, out = out.subspan(channels)) {
+      Point point = pointOf(primitive, parameters, item, x, line % primitive.outputHeight);
+      if (!std::isfinite(point.x) || !std::isfinite(point.y)) point = {-1, -1};
+      samplePixel(pixelAt, coordinateOf(point.y, height, primitive.interpolation),
+                  coordinateOf(point.x, width, primitive.interpolation), out.first(channels));
     }
-  }
+  };
+  operands.write({.units = operands.size() / channels,
+                  .nanoseconds = 20.0 + channels,
+                  .run = [=, length = primitive.outputWidth](Range pixels, Word* /*scratch*/) {
+                    forEachLine(pixels, length, warpLine);
+                  }});
 }
 
 }  // namespace texel::host

@@ -1,5 +1,3 @@
-#include <memory>
-
 #include "graph/reduction.h"
 #include "host/loops.h"
 #include "host/loops/operators.h"
@@ -10,15 +8,14 @@ namespace {
 
 /// Floats are combined as doubles, so that rounding does not build up along the axis.
 template <typename Element, typename Total, auto Combine>
-void scan(const Scan& primitive, const Operands& operands) {
-  const auto [op, outer, length, inner, isExclusive, isReversed] = primitive;
+void scan(const Scan& primitive, Operands& operands) {
   const Total identity =
-      std::bit_cast<Element>(toWord(identityOf(op, operands.dtype), operands.dtype));
-  const std::span<const Element> in = operands.input<Element>(0);
-  const std::span<Element> out = operands.output<Element>();
-  const auto totals = std::make_unique_for_overwrite<Total[]>(inner);
-  for (int line = 0; line < outer; ++line) {
-    for (int step = 0; step < length; ++step) {
+      std::bit_cast<Element>(toWord(identityOf(primitive.op, operands.dtype), operands.dtype));
+  const Element* in = operands.input<Element>(0);
+  const auto combine = [=, out = operands.output<Element>()](int line, Range steps, Word* scratch) {
+    const auto [op, outer, length, inner, isExclusive, isReversed] = primitive;
+    auto* totals = reinterpret_cast<Total*>(scratch);
+    for (int step = steps.first; step < steps.end; ++step) {
       int at = (line * length + (isReversed ? length - 1 - step : step)) * inner;
       TEXEL_AS_WRITTEN
       for (int i = 0; i < inner; ++i, ++at) {
@@ -27,12 +24,14 @@ void scan(const Scan& primitive, const Operands& operands) {
         out[at] = static_cast<Element>(isExclusive ? before : totals[i]);
       }
     }
-  }
+  };
+  operands.work.add(taskOf({primitive.outer, primitive.length, 2.5 * primitive.inner,
+                            primitive.inner * wordsIn<Total>, combine}));
 }
 
 }  // namespace
 
-void run(const Scan& primitive, const Operands& operands) {
+void addTasks(const Scan& primitive, Operands& operands) {
   withElementType(operands.dtype, [&]<typename Element>(Element) {
     using Wide = std::conditional_t<std::integral<Element>, Element, double>;
     switch (primitive.op) {

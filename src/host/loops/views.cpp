@@ -41,7 +41,7 @@ void ViewSource::read(int first, std::span<Word> out) const {
   int line = first / inner.extent % lines.extent;
   // Coordinates are worked out once for each plane of the last two axes.
   for (int plane = first / inner.extent / lines.extent; !out.empty(); ++plane, line = 0) {
-    int origin = view_->offset;
+    int origin = offset_;
     bool inside = true;
     for (int axis = static_cast<int>(axes.size()) - 3, rest = plane; axis >= 0; --axis) {
       const int coordinate = rest % axes[axis].extent;
@@ -51,7 +51,7 @@ void ViewSource::read(int first, std::span<Word> out) const {
     }
     for (; line < lines.extent && !out.empty(); ++line, column = 0) {
       const auto count = std::min<std::size_t>(inner.extent - column, out.size());
-      readLine(words_.data(), origin + line * lines.stride,
+      readLine(words_, origin + line * lines.stride,
                inside && isInside(lines, line) ? inner : padding, view_->fill, column,
                out.first(count));
       out = out.subspan(count);
