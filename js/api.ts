@@ -13,6 +13,8 @@ export type {TexelMemoryInfo} from './backend/gpu_backend.js';
 export {kernelConfigs} from './backend/kernels.js';
 export {selfCheck} from './tools/self_check.js';
 export type {SelfCheckReport, SelfCheckResult} from './tools/self_check.js';
+export {onStatus, status} from './tools/status.js';
+export type {Status} from './tools/status.js';
 export {tune} from './tools/tune.js';
 export type {TuneOptions} from './tools/tune.js';
 export {useTuning} from './tools/tuning.js';

@@ -4,6 +4,7 @@ import {env} from '@tensorflow/tfjs-core';
 const OF_MODULE = {
   TEXEL_HOST_THRESHOLD: 512,
   TEXEL_HOST_START: true,
+  TEXEL_PREFER_GPU: false,
   TEXEL_FUSE: true,
   TEXEL_DISABLE: '',
   TEXEL_VERIFY: false,

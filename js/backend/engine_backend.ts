@@ -8,6 +8,8 @@ import {Entry} from './entry.js';
 import type {Values} from './entry.js';
 import {flag} from '../flags.js';
 import {DTYPES, Message, readReplies} from '../module/message.js';
+import {hasPage, nextTask} from '../turns.js';
+import {noteStatus} from '../status_listeners.js';
 import {wasm} from '../module/module.js';
 
 type DataId = TensorInfo['dataId'];
@@ -28,13 +30,15 @@ export abstract class EngineBackend extends KernelBackend {
   private knownThreshold = -1;
   private isTaping = false;
   private isTiming = false;
+  private isWorkingOn = false;
   /** @internal A function is being captured. */
   isCapturing = false;
 
   /** @internal */
   constructor(gpu: Gpu | null) {
     super();
-    this.openSession = checked(wasm().openSession(gpu));
+    this.openSession = checked(wasm().openSession(gpu, hasPage()));
+    noteStatus();
   }
 
   /** @internal The engine, ready to be called. */
@@ -92,7 +96,7 @@ export abstract class EngineBackend extends KernelBackend {
     const {values} = entry;
     if (values) return values;
     this.prepare();
-    const reading = checked(this.session.read(entry.handle));
+    const reading = checked(this.session.read(entry.handle, false));
     try {
       return this.finishReading(entry, reading, checked(reading.start(false)));
     } finally {
@@ -101,7 +105,23 @@ export abstract class EngineBackend extends KernelBackend {
   }
 
   override async read(dataId: DataId): Promise<Values> {
-    return this.readSync(dataId);
+    const entry = this.entryOf(dataId);
+    if (entry.values) return entry.values;
+    this.prepare();
+    const reading = checked(this.session.read(entry.handle, true));
+    const letGo = this.retain();
+    try {
+      while (reading.isPaused()) {
+        await nextTask();
+        this.prepareSlice();
+        checked(reading.work());
+      }
+      return await this.awaitValues(entry, reading);
+    } finally {
+      this.prepareRelease();
+      reading.delete();
+      letGo();
+    }
   }
 
   /** Starts all deferred work whose results are still wanted: that of `first`, if given, first. */
@@ -240,6 +260,32 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal Keeps what textures need alive, even past `dispose`, until the result is called. */
   retain(): () => void {
     return () => {};
+  }
+
+  /** @internal Sees to the work that a replay has left paused, in case that nothing reads it. */
+  async workOn(): Promise<void> {
+    if (this.isWorkingOn) return;
+    this.isWorkingOn = true;
+    try {
+      while (this.openSession?.hasPaused()) {
+        await nextTask();
+        if (!this.openSession) return;
+        this.prepareSlice();
+        this.openSession.work();
+      }
+    } catch {
+      // Whoever needs the results meets the same error.
+    } finally {
+      this.isWorkingOn = false;
+    }
+  }
+
+  /** Comes before a slice of paused work, even if the backend has been disposed meanwhile. */
+  protected prepareSlice(): void {}
+
+  /** Ends a read whose work is no longer paused. It starts the download before it first waits. */
+  protected async awaitValues(entry: Entry, reading: Reading): Promise<Values> {
+    return this.finishReading(entry, reading, checked(reading.start(false)));
   }
 
   /** Runs `work` and starts all that it records, even what it disposes unread. */

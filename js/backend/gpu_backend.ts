@@ -7,17 +7,19 @@ import type {
   Tensor,
   TensorInfo,
   WebGLData,
-  backend_util,
 } from '@tensorflow/tfjs-core';
 
 import {expectFunction} from '../arguments.js';
 import {Backup} from './backup.js';
 import {checked} from '../module/bindings.js';
+import type {Reading} from '../module/bindings.js';
 import {expectSource} from '../gl/canvas.js';
 import type {ContextSource} from '../gl/canvas.js';
 import {Context} from '../gl/context.js';
 import {EngineBackend} from './engine_backend.js';
-import {requireAlive, shareThread} from '../gl/fence.js';
+import type {Entry, Values} from './entry.js';
+import {requireAlive} from '../gl/fence.js';
+import {shareThread} from '../turns.js';
 import {flag} from '../flags.js';
 import {tensorFromTexture, textureFromTensor} from './textures.js';
 import {timeOnGpu} from '../gl/timing.js';
@@ -59,34 +61,6 @@ export class GpuBackend extends EngineBackend {
     super.incRef(dataId);
     this.upkeep.backup.noteAssignment();
     this.upkeep.noteWork();
-  }
-
-  override async read(dataId: DataId): Promise<backend_util.BackendValues> {
-    const entry = this.entryOf(dataId);
-    if (entry.values) return entry.values;
-    const {context} = this;
-    this.prepare();
-    const reading = checked(this.session.read(entry.handle));
-    const letGo = context.retain();
-    try {
-      if (reading.isWaiting()) {
-        // Whatever went wrong there, the read either recovers from it or meets it too.
-        await context.builder.finish().catch(() => {});
-        context.enter();
-      }
-      const isFromDevice = checked(reading.start(true));
-      const {gl, generation} = context;
-      if (isFromDevice) {
-        await context.fence();
-        requireAlive(gl, generation === context.generation);
-      } else await shareThread();
-      context.makeCurrent();
-      return this.finishReading(entry, reading, isFromDevice);
-    } finally {
-      context.makeCurrent();
-      reading.delete();
-      letGo();
-    }
   }
 
   override readToGPU(dataId: DataId, options: DataToGPUWebGLOption = {}): GPUData {
@@ -167,6 +141,27 @@ export class GpuBackend extends EngineBackend {
   /** @internal */
   override retain(): () => void {
     return this.context.retain();
+  }
+
+  protected override prepareSlice(): void {
+    this.context.enter();
+  }
+
+  protected override async awaitValues(entry: Entry, reading: Reading): Promise<Values> {
+    const {context} = this;
+    if (reading.isWaiting()) {
+      // Whatever went wrong there, the read either recovers from it or meets it too.
+      await context.builder.finish().catch(() => {});
+      context.enter();
+    }
+    const isFromDevice = checked(reading.start(true));
+    const {gl, generation} = context;
+    if (isFromDevice) {
+      await context.fence();
+      requireAlive(gl, generation === context.generation);
+    } else await shareThread();
+    context.makeCurrent();
+    return this.finishReading(entry, reading, isFromDevice);
   }
 
   /** A lost context reads as zeros, with no error. */

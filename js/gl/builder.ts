@@ -50,7 +50,7 @@ export class Builder {
         const gpu = this.site.enter();
         if (!gpu) return;
         try {
-          left = checked(gpu.advance());
+          left = checked(gpu.advance(globalThis.document?.hidden === true));
           failedTurns = 0;
           for (const listener of this.listeners) listener(Math.max(left, 0));
         } catch (error) {

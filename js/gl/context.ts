@@ -8,6 +8,7 @@ import {deviceSettings, flag, readFlags, startsOnHost} from '../flags.js';
 import type {Flags} from '../flags.js';
 import {SharedState, UNITS} from './gl_state.js';
 import {Losses} from './losses.js';
+import {noteStatus} from '../status_listeners.js';
 import {wasm} from '../module/module.js';
 
 /**
@@ -42,7 +43,8 @@ export class Context {
       giveBack: () => this.sharedState?.giveBack(),
       build: () => this.builder.start(),
       // The module is still in its call, and whoever hears of this may well run ops.
-      fail: () => queueMicrotask(() => this.reportFailure()),
+      noteStanding: () => queueMicrotask(() => this.noteStanding()),
+      timeProbe: () => void this.timeProbe().catch(() => {}),
     }),
   );
   readonly lossListeners = new Set<() => void>();
@@ -51,10 +53,13 @@ export class Context {
   /** How often the context has been lost. */
   generation = 0;
   isOpen = false;
+  renderer = '';
   private handle = 0;
   private flags: Flags | undefined;
   private nextFence: Promise<void> | undefined;
+  private waitedUntil = 0;
   private users = 0;
+  private isDeleted = false;
   private hasWarned = false;
   private readonly losses = new Losses();
   private hasGivenUp = false;
@@ -85,9 +90,14 @@ export class Context {
     return this.gl;
   }
 
+  /** Why the host does all work for good; empty if it does not. */
+  get failure(): string {
+    return checked(this.gpu.failure());
+  }
+
   /** Why the device has failed its self-test, if it has. A lost context fails any test. */
   get testFailure(): string {
-    return this.isOpen && !this.gl.isContextLost() ? checked(this.gpu.failure()) : '';
+    return this.isOpen && !this.gl.isContextLost() ? this.failure : '';
   }
 
   /** Keeps the context open until the returned function is called. */
@@ -108,6 +118,10 @@ export class Context {
   /** Comes before every call that may draw. */
   enter(): void {
     if (!this.isOpen || this.gl.isContextLost()) this.recover();
+    this.followFlags();
+  }
+
+  followFlags(): void {
     this.makeCurrent();
     const flags = readFlags(this.flags);
     if (flags === this.flags) return;
@@ -140,7 +154,7 @@ export class Context {
   }
 
   requireAlive(): void {
-    if (this.hasGivenUp) throw new Error(`Texel: ${checked(this.gpu.failure())}`);
+    if (this.hasGivenUp) throw new Error(`Texel: ${this.failure}`);
     requireAlive(this.gl);
   }
 
@@ -150,8 +164,8 @@ export class Context {
       this.nextFence = undefined;
       this.makeCurrent();
       // A read that cannot be sent meets its own error when it is finished.
-      if (this.users > 0) this.gpu.sendDownloads();
-      return fence(this.gl);
+      if (!this.isDeleted) this.gpu.sendDownloads();
+      return this.timeFence();
     }));
   }
 
@@ -181,9 +195,11 @@ export class Context {
     this.makeCurrent();
     if (this.generation > 0) this.sharedState?.restart(gl);
     const linksInParallel = gl.getExtension('KHR_parallel_shader_compile') !== null;
-    checked(this.gpu.open(rendererOf(gl), linksInParallel));
+    const renderer = rendererOf(gl);
+    checked(this.gpu.open(renderer, linksInParallel));
     // Where the host may start, the test runs in the background.
     if (!startsOnHost(readFlags())) checked(this.gpu.test());
+    this.renderer = renderer;
     this.isOpen = true;
     this.flags = undefined;
     this.builder = this.createBuilder();
@@ -206,7 +222,34 @@ export class Context {
     });
   }
 
-  private reportFailure(): void {
+  /**
+   * The GPU is charged only with time in which it was seen at work, since a busy page looks at a
+   * fence late. Waits that overlap count once.
+   */
+  private async timeFence(): Promise<void> {
+    const start = performance.now();
+    let pendingAt = start;
+    await fence(this.gl, () => (pendingAt = performance.now()));
+    const ms = Math.max(pendingAt - Math.max(start, this.waitedUntil), 0);
+    this.waitedUntil = Math.max(pendingAt, this.waitedUntil);
+    if (!this.isDeleted) this.gpu.noteWait(ms);
+  }
+
+  private async timeProbe(): Promise<void> {
+    const {generation} = this;
+    const start = performance.now();
+    let ms = 0;
+    const tell = (hasEnded: boolean): unknown =>
+      this.isDeleted || generation !== this.generation || this.gpu.noteProbe(ms, hasEnded);
+    await fence(this.gl, () => {
+      ms = performance.now() - start;
+      tell(false);
+    });
+    tell(true);
+  }
+
+  private noteStanding(): void {
+    noteStatus();
     const failure = this.users > 0 && this.testFailure;
     if (failure && ![...this.rescuers].some((rescue) => rescue())) this.warnOfHost(failure);
   }
@@ -227,6 +270,7 @@ export class Context {
     this.makeCurrent();
     if (this.isOwn) return this.gpu.emptyPool();
     this.gpu.delete();
+    this.isDeleted = true;
     this.sharedState?.stopWatching();
     this.gl.canvas.removeEventListener('webglcontextlost', this.onLost);
     wasm().GL.deleteContext(this.handle);
@@ -240,6 +284,7 @@ export class Context {
     this.generation++;
     this.makeCurrent();
     this.gpu.close();
+    noteStatus();
     const losses = this.losses.noteLoss();
     if (losses > 0 && losses >= flag('TEXEL_MAX_CONTEXT_LOSSES')) this.giveUp(losses);
     // A listener may well run ops, so it is not called from within one.

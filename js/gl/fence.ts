@@ -1,29 +1,4 @@
-let channel: MessageChannel | undefined;
-const waiting: Array<() => void> = [];
-
-/** Resolves in a later task. A timer set from there is not held to the 4 ms of nested timers. */
-function nextTask(): Promise<void> {
-  if (!channel) {
-    channel = new MessageChannel();
-    channel.port1.onmessage = () => waiting.shift()?.();
-  }
-  channel.port2.postMessage(null);
-  return new Promise((resolve) => waiting.push(resolve));
-}
-
-/** One frame of a 60 Hz display. */
-const TURN_MS = 16;
-let lastTurn = 0;
-
-/**
- * Lets the page have a turn, unless it has just had one. A loop that awaits only what the host
- * computes would otherwise freeze it, and never see a fence pass.
- */
-export async function shareThread(): Promise<void> {
-  if (performance.now() - lastTurn < TURN_MS) return;
-  await nextTask();
-  lastTurn = performance.now();
-}
+import {nextTask} from '../turns.js';
 
 export function requireAlive(gl: WebGL2RenderingContext, isSameContext = true): void {
   if (gl.isContextLost() || !isSameContext) throw new Error('Texel: the WebGL context was lost');
@@ -60,12 +35,17 @@ export async function poll(gl: WebGL2RenderingContext, isDone: () => boolean): P
   }
 }
 
-export async function fence(gl: WebGL2RenderingContext): Promise<void> {
+/** Calls `onPending` each time that it finds the GPU still at work. */
+export async function fence(gl: WebGL2RenderingContext, onPending = (): void => {}): Promise<void> {
   const sync = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
   gl.flush();
   try {
-    // A fence has no status at all if the context was lost and restored between two polls.
-    await poll(gl, () => !sync || gl.getSyncParameter(sync, gl.SYNC_STATUS) !== gl.UNSIGNALED);
+    await poll(gl, () => {
+      // A fence has no status at all if the context was lost, even if it has been restored since.
+      const isPending = sync && gl.getSyncParameter(sync, gl.SYNC_STATUS) === gl.UNSIGNALED;
+      if (isPending) onPending();
+      return !isPending;
+    });
   } finally {
     gl.deleteSync(sync);
   }

@@ -30,8 +30,20 @@ export interface GpuOwner {
   giveBack(): void;
   /** Asks for calls of `Gpu.advance`. */
   build(): void;
-  /** Says, once for each `Gpu.open`, that `Gpu.failure` is no longer empty. */
-  fail(): void;
+  /** Asks for a fence, and for calls of `Gpu.noteProbe` until it has passed. */
+  timeProbe(): void;
+  /** Says that `Gpu.standing` has changed. */
+  noteStanding(): void;
+}
+
+/** As in src/engine/scheduler.h. */
+export const enum Standing {
+  Starting,
+  Gpu,
+  HostIsFaster,
+  Software,
+  Lost,
+  Failed,
 }
 
 export interface DeviceUsage {
@@ -42,6 +54,7 @@ export interface DeviceUsage {
 
 export interface DeviceFacts extends DeviceUsage {
   profile: string;
+  linkMicroseconds: number;
   textureSize: number;
   textureMebibytes: number;
   layers: number;
@@ -87,7 +100,10 @@ export interface Gpu extends Deletable {
   test(): Fallible;
   failure(): Fallible<string>;
   isStarting(): boolean;
-  advance(): Fallible<number>;
+  standing(): Standing;
+  advance(isHidden: boolean): Fallible<number>;
+  noteWait(ms: number): Fallible;
+  noteProbe(ms: number, hasEnded: boolean): Fallible;
   finishBuilding(): Fallible;
   beginRehearsal(): Fallible;
   endRehearsal(): Fallible<number>;
@@ -98,6 +114,9 @@ export interface Gpu extends Deletable {
 }
 
 export interface Reading extends Deletable {
+  /** Whether `start` would have to finish work that has paused. `work` does a slice of it. */
+  isPaused(): boolean;
+  work(): Fallible;
   /** Whether `start` would have to wait for programs. */
   isWaiting(): boolean;
   /** Whether the elements come from the GPU. If deferred, a fence should then pass. */
@@ -134,7 +153,10 @@ export interface Session extends Deletable {
   settleDropped(): Fallible;
   markVariable(handle: number): Fallible;
   flush(firstHandle: number): Fallible;
-  read(handle: number): Fallible<Reading>;
+  read(handle: number, isAwaited: boolean): Fallible<Reading>;
+  hasPaused(): boolean;
+  work(): Fallible;
+  jobsOn(isDevice: boolean): number;
   configure(hostThreshold: number, isTaping: boolean): Fallible;
   run(kernel: number, length: number): Fallible<number>;
   setCapturing(kind: Capturing): Fallible;
@@ -174,7 +196,7 @@ export interface Module {
   tuningVersion: number;
   readTuning(json: string): Fallible<StoredTuning>;
   createGpu(owner: GpuOwner): Fallible<Gpu>;
-  openSession(gpu: Gpu | null): Fallible<Session>;
+  openSession(gpu: Gpu | null, pauses: boolean): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;
 }

@@ -11,6 +11,7 @@ import type {
 } from '@tensorflow/tfjs-core';
 
 import {TexelBackend} from './backend.js';
+import {reasonsForHandingOver} from '../status_listeners.js';
 import type {TextureData} from './pixel_upload.js';
 
 export const NAME = 'webgl';
@@ -126,6 +127,7 @@ export class Replacement extends TexelBackend {
     if (stock) {
       console.warn(`Texel leaves the GPU to stock, because ${failure}`);
       acceptComplexTensors(stock);
+      reasonsForHandingOver.set(stock, failure);
       registry[NAME] = this.stock = stock;
       if (backendName === NAME) void setBackend(NAME);
     }

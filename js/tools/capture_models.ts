@@ -1,5 +1,6 @@
 import {Variable, backend as currentBackend, engine, env} from '@tensorflow/tfjs-core';
 
+import {expectArgument} from '../arguments.js';
 import {identityOf, signatureOf, tensorsIn} from './containers.js';
 import {EngineBackend} from '../backend/engine_backend.js';
 import {GpuBackend} from '../backend/gpu_backend.js';
@@ -80,11 +81,9 @@ class Calls {
 export function captureModels(classes: ModelClasses): () => void {
   const {GraphModel, LayersModel} = classes ?? {};
   const given = [GraphModel, LayersModel].filter(Boolean);
-  if (given.length === 0 || !given.every((each) => each?.prototype && 'execute' in each.prototype)) {
-    throw new Error(
-      "captureModels: expected tfjs's classes, as in captureModels({GraphModel, LayersModel})",
-    );
-  }
+  const areClasses = given.every((each) => each?.prototype && 'execute' in each.prototype);
+  const expected = "tfjs's classes, as in {GraphModel, LayersModel}";
+  expectArgument(given.length > 0 && areClasses, 'captureModels', expected, classes);
   let calls: Calls | undefined = new Calls();
   const undoers: Array<() => void> = [];
 

@@ -59,6 +59,7 @@ export class RecordedGraph {
     for (const tensor of args) backend.addTensor(message, 'arguments', tensor, CULPRIT);
     backend.prepare();
     const reply = checked(backend.session.replay(this.recording, message.post()), CULPRIT);
+    void backend.workOn();
     return backend
       .outputsOf(reply, message)
       .map((info) => engine().makeTensorFromTensorInfo(info, backend));

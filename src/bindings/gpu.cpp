@@ -16,6 +16,10 @@ using emscripten::val;
 
 namespace {
 
+/// Direct3D compiles a program with several targets again in its first draw, and all told takes about
+/// this many microseconds. Measured with FXC 10.0.22621, over the benchmark's models.
+constexpr float direct3DLinkTime = 400'000;
+
 /// A callback of the shim's gives the message of an exception in place of its result.
 val checked(val result) {
   if (result.isString()) throw VerbatimError(textOf(result));
@@ -45,11 +49,8 @@ void Gpu::endCall() {
     if (device_) device_->watch().check();
     owner_.call<void>("giveBack");
   }
-  // Any call that needs the device may be the one that finishes its self-test.
-  if (!hasToldOfFailure_ && hasFailed()) {
-    hasToldOfFailure_ = true;
-    owner_.call<void>("fail");
-  }
+  const Standing present = scheduler->standing();
+  if (std::exchange(toldStanding_, present) != present) owner_.call<void>("noteStanding");
 }
 
 Gpu::Gpu(val owner) : owner_(std::move(owner)) {
@@ -62,12 +63,15 @@ Gpu::Gpu(val owner) : owner_(std::move(owner)) {
     hasBorrowed_ = true;
   };
   scheduler->onBuildingNeeded = [this] { owner_.call<void>("build"); };
+  scheduler->onProbe = [this] { owner_.call<void>("timeProbe"); };
 }
 
 void Gpu::open(const val& renderer, bool linksInParallel) {
   scheduler->onDeviceUse();
-  ownProfile_ = &profileOf(textOf(renderer));
-  const bool isSoftware = ownProfile_ == &profileNamed("software");
+  const std::string name = textOf(renderer);
+  ownProfile_ = profileOf(name);
+  const bool isSoftware = &profileOf(name) == &profileNamed("software");
+  if (name.find("Direct3D") != std::string::npos) ownProfile_.linkTime = direct3DLinkTime;
   auto device =
       std::make_unique<gl::GlDevice>(gl::GlDevice::Traits{isSoftware, linksInParallel, isShared_});
   device_ = device.get();
@@ -75,7 +79,7 @@ void Gpu::open(const val& renderer, bool linksInParallel) {
     if (isShared_) checked(owner_.call<val>("borrowUnit", unit));
   };
   device_->downloads().onSharing = [this] { ++scheduler->tally["sharedReads"]; };
-  hasToldOfFailure_ = false;
+  toldStanding_ = Standing::Lost;
   scheduler->setDevice(std::move(device));
 }
 
@@ -93,12 +97,13 @@ void Gpu::configure(const val& settings) {
   const auto number = [&](const char* flag) { return settings[flag].as<double>(); };
   const auto isOn = [&](const char* flag) { return number(flag) != 0; };
   scheduler->keepsHostCopies = isOn("TEXEL_KEEP_HOST_COPIES");
+  scheduler->prefersGpu = isOn("TEXEL_PREFER_GPU");
   scheduler->setStartsOnHost(isOn("TEXEL_HOST_START"));
   if (!device_) return;
 
   plan::Options& options = scheduler->options;
   const std::string profile = textOf(settings["TEXEL_PROFILE"]);
-  options.profile = profile.empty() ? *ownProfile_ : profileNamed(profile);
+  options.profile = profile.empty() ? ownProfile_ : profileNamed(profile);
   const int busyFragments = toInt32(number("TEXEL_BUSY_FRAGMENTS"));
   if (busyFragments > 0) options.profile.busyFragments = busyFragments;
   options.disabled = plan::Optimizations::named(
@@ -148,6 +153,7 @@ val Gpu::describe() {
   requireRoomForJson();
   const Limits limits = device_->limits();
   const nlohmann::json facts{{"profile", scheduler->options.profile.name},
+                             {"linkMicroseconds", static_cast<int>(scheduler->options.profile.linkTime)},
                              {"textureSize", limits.textureSize},
                              {"textureMebibytes", limits.textureMebibytes},
                              {"layers", limits.layers},
@@ -177,7 +183,10 @@ int Gpu::maxTextureSize() { return device_ ? device_->limits().textureSize : 0; 
 void Gpu::test() { scheduler->device(); }
 val Gpu::failure() { return stringOf(scheduler->failure()); }
 bool Gpu::isStarting() { return scheduler->isStarting(); }
-int Gpu::advance() { return scheduler->advance(); }
+int Gpu::standing() { return static_cast<int>(scheduler->standing()); }
+int Gpu::advance(bool isHidden) { return scheduler->advance(isHidden); }
+void Gpu::noteWait(double ms) { scheduler->noteWait(1000 * ms); }
+void Gpu::noteProbe(double ms, bool hasEnded) { scheduler->noteProbe(1000 * ms, hasEnded); }
 void Gpu::beginRehearsal() { scheduler->beginRehearsal(); }
 int Gpu::endRehearsal() { return scheduler->endRehearsal(); }
 
@@ -215,7 +224,8 @@ void Gpu::setThresholds(const val& values) {
       {"hostWeight", &Thresholds::hostWeight},
       {"deferredNodes", &Thresholds::deferredNodes},
       {"waitingJobs", &Thresholds::waitingJobs},
-      {"pinnedBytes", &Thresholds::pinnedBytes}};
+      {"pinnedBytes", &Thresholds::pinnedBytes},
+      {"sliceMicroseconds", &Thresholds::sliceMicroseconds}};
   Thresholds thresholds;
   const val names = val::global("Object").call<val>("keys", values);
   for (const val& name : emscripten::vecFromJSArray<val>(names)) {
@@ -258,6 +268,9 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("test", guarded<&Gpu::test>)
       .function("failure", guarded<&Gpu::failure>)
       .function("isStarting", &Gpu::isStarting)
+      .function("standing", &Gpu::standing)
+      .function("noteWait", guarded<&Gpu::noteWait>)
+      .function("noteProbe", guarded<&Gpu::noteProbe>)
       .function("advance", guarded<&Gpu::advance>)
       .function("finishBuilding", guarded<&Gpu::finishBuilding>)
       .function("beginRehearsal", guarded<&Gpu::beginRehearsal>)

@@ -51,7 +51,10 @@ class Gpu final : plan::Observer {
   void test();
   emscripten::val failure();
   bool isStarting();
-  int advance();
+  int standing();
+  int advance(bool isHidden);
+  void noteWait(double ms);
+  void noteProbe(double ms, bool hasEnded);
   void finishBuilding();
   void beginRehearsal();
   int endRehearsal();
@@ -84,13 +87,13 @@ class Gpu final : plan::Observer {
 
   emscripten::val owner_;
   emscripten::val observer_;
-  const Profile* ownProfile_ = nullptr;
+  Profile ownProfile_ = {};
   gl::GlDevice* device_ = nullptr;  ///< The scheduler's, for use that touches no GL state.
   int calls_ = 0;                   ///< An observer's calls are within another.
   bool mustEnter_ = false;
   bool isShared_ = false;
   bool hasBorrowed_ = false;
-  bool hasToldOfFailure_ = false;
+  Standing toldStanding_ = Standing::Starting;
 };
 
 }  // namespace texel::bindings

@@ -17,6 +17,10 @@ class Reading {
 
   [[nodiscard]] Gpu::Call beginCall() const { return Gpu::Call(gpu_); }
 
+  /// Whether `start` would have to finish work that has paused.
+  [[nodiscard]] bool isPaused() const { return !node_->isLeaf() && scheduler_->hasPaused(); }
+  void work() { scheduler_->work(); }
+
   /// Whether `start` would have to wait for programs.
   [[nodiscard]] bool isWaiting() const { return !node_->isLeaf() && scheduler_->hasWaiting(); }
 

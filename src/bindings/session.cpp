@@ -26,8 +26,10 @@ struct Capture {
 
 class Session {
  public:
-  explicit Session(Gpu* gpu)
-      : gpu_(gpu), engine_(gpu ? gpu->scheduler : nullptr, replaceByRegExp) {}
+  Session(Gpu* gpu, bool pauses)
+      : gpu_(gpu), engine_(gpu ? gpu->scheduler : nullptr, replaceByRegExp) {
+    engine_.pauses = pauses;
+  }
 
   [[nodiscard]] Gpu::Call beginCall() const { return Gpu::Call(gpu_); }
 
@@ -115,9 +117,16 @@ class Session {
     engine_.flush();
   }
 
-  std::unique_ptr<Reading> read(int handle) {
+  std::unique_ptr<Reading> read(int handle, bool isAwaited) {
     const Tensor& tensor = engine_.tensorOf(handle);
-    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor));
+    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor, isAwaited));
+  }
+
+  [[nodiscard]] bool hasPaused() const { return engine_.scheduler()->hasPaused(); }
+  void work() { engine_.scheduler()->work(); }
+
+  [[nodiscard]] double jobsOn(bool isDevice) const {
+    return isDevice ? engine_.scheduler()->jobsOnDevice : engine_.scheduler()->jobsOnHost;
   }
 
   void configure(int hostThreshold, bool isTaping) {
@@ -204,7 +213,7 @@ class Session {
   Backup backup_{engine_};
 };
 
-std::unique_ptr<Session> openSession(Gpu* gpu) { return std::make_unique<Session>(gpu); }
+std::unique_ptr<Session> openSession(Gpu* gpu, bool pauses) { return std::make_unique<Session>(gpu, pauses); }
 
 val usedParameters(const Capture& capture) { return val::array(capture.recording.usedParameters()); }
 
@@ -212,6 +221,8 @@ val usedParameters(const Capture& capture) { return val::array(capture.recording
 
 EMSCRIPTEN_BINDINGS(session) {
   emscripten::class_<Reading>("Reading")
+      .function("isPaused", &Reading::isPaused)
+      .function("work", guarded<&Reading::work>)
       .function("isWaiting", &Reading::isWaiting)
       .function("start", guarded<&Reading::start>)
       .function("finish", guarded<&Reading::finish>);
@@ -232,6 +243,9 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("flush", guarded<&Session::flush>)
       .function("settleDropped", guarded<&Session::settleDropped>)
       .function("read", guarded<&Session::read>)
+      .function("hasPaused", &Session::hasPaused)
+      .function("work", guarded<&Session::work>)
+      .function("jobsOn", &Session::jobsOn)
       .function("configure", guarded<&Session::configure>)
       .function("run", guarded<&Session::run>)
       .function("setCapturing", guarded<&Session::setCapturing>)

@@ -54,7 +54,9 @@ bool Backup::start(std::optional<Variables> variables, Timing timing) {
     for (const auto& [id, value] : *variables) {
       forEachNode(value, [&](const NodeRef& node) { wanted.push_back(sourceOf(node)); });
     }
-    if (!std::ranges::all_of(*variables, isComputed)) engine_->flush(wanted);
+    // To finish work that has paused would freeze the page.
+    const bool mayFlush = timing == Timing::Blocking || !scheduler.hasPaused();
+    if (mayFlush && !std::ranges::all_of(*variables, isComputed)) engine_->flush(wanted);
     if (!std::ranges::all_of(*variables, isComputed)) return false;
   }
   const std::ptrdiff_t variableNodes = Subgraph(wanted, &Node::isLeaf).size();

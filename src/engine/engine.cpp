@@ -123,7 +123,7 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
 }
 
 void Engine::unpin(std::vector<NodeRef> due) {
-  if (due.empty() || scheduler_->isRehearsing()) return;
+  if (due.empty() || scheduler_->isRehearsing() || scheduler_->hasPaused()) return;
   scheduler_->onWork();
   ++scheduler_->tally["unpinning"];
   try {
@@ -175,7 +175,9 @@ kernels::Outputs Engine::replay(const Recording& recording, Capturing kind,
 
 void Engine::start(std::span<const Tensor> tensors) {
   settleDropped();
-  scheduler_->start({workIn(tensors), isTaping});
+  // A loop that never awaits must not pile its steps up.
+  scheduler_->finishPaused();
+  scheduler_->start({.targets = workIn(tensors), .isTraining = isTaping, .mayPause = pauses && !isTiming});
 }
 
 std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {
@@ -185,22 +187,23 @@ std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) c
   return targets;
 }
 
-void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination) {
+void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination, bool isAwaited) {
   scheduler_->onWork();
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
   if (!isCapturing()) backlog_ = {};
   const bool hasOthers = targets.size() > first.size();
+  const bool mayPause = isAwaited && pauses && !isTiming && !isCapturing();
   try {
-    scheduler_->start({std::move(targets), isTaping, destination});
+    scheduler_->start({std::move(targets), isTaping, destination, false, mayPause});
   } catch (const std::exception&) {
     // Work that nobody has asked for yet must not fail this read. It fails again when it is read.
     if (!hasOthers) throw;
-    scheduler_->start({{first.begin(), first.end()}, isTaping, destination});
+    scheduler_->start({{first.begin(), first.end()}, isTaping, destination, false, mayPause});
   }
 }
 
-NodeRef Engine::startReading(const Tensor& tensor) {
+NodeRef Engine::startReading(const Tensor& tensor, bool isAwaited) {
   NodeRef node = tensor.node;
   if (tensor.isComplex()) {
     node = stack(std::array{realPart(tensor), imaginaryPart(tensor)}, -1).node;
@@ -208,7 +211,7 @@ NodeRef Engine::startReading(const Tensor& tensor) {
   if (isAtHand(*tensor.node) && (!tensor.imaginary || isAtHand(*tensor.imaginary))) {
     scheduler_->computeOnHost({node});
   } else {
-    flush({&node, 1});
+    flush({&node, 1}, nullptr, isAwaited);
   }
   return node;
 }
@@ -240,6 +243,7 @@ void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
 bool Engine::prefersHost(const Tensor& tensor) {
   if (!scheduler_->mayUseHost() || scheduler_->observedPlace) return scheduler_->isStarting();
   settleDropped();
+  scheduler_->finishPaused();
   const NodeRef node = exportOf(tensor, tensor.size());
   Job job(Request{withWantedResults({&node, 1}), isTaping});
   const Place place = scheduler_->placeOf(job);

@@ -29,6 +29,9 @@ class Engine final : public kernels::Runtime {
  public:
   /// With no scheduler, everything runs on the host.
   explicit Engine(std::shared_ptr<Scheduler> scheduler, kernels::Replacer replacer = nullptr);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() override { scheduler_->dropPaused(); }
 
   /// Takes a leaf in; the elements of a complex tensor alternate between real and imaginary.
   int adopt(const Tensor& elements, DType dtype);
@@ -54,12 +57,13 @@ class Engine final : public kernels::Runtime {
   /// Starts the work in these tensors, and no other.
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
-  void flush(std::span<const NodeRef> first = {}, const StorageRef& destination = nullptr);
+  void flush(std::span<const NodeRef> first = {}, const StorageRef& destination = nullptr,
+ bool isAwaited = false);
   /// Starts the work in nodes that pin too much, as a chore that may fail.
   void unpin(std::vector<NodeRef> due);
   /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose
-  /// elements alternate if the tensor is complex.
-  NodeRef startReading(const Tensor& tensor);
+  /// elements alternate if the tensor is complex. The work of a read that `isAwaited` may pause.
+  NodeRef startReading(const Tensor& tensor, bool isAwaited = false);
   /// Draws a tensor, as floats, into storage that belongs to someone else.
   void exportTo(const Tensor& tensor, const StorageRef& destination);
   /// Whether the host would have the tensor sooner than the device could export it.
@@ -82,6 +86,8 @@ class Engine final : public kernels::Runtime {
   bool isTaping = false;
   /// The caller wants to know how long its work takes, even that whose results it drops.
   bool isTiming = false;
+  /// There is a page to give turns to, between the slices of awaited reads and of replays.
+  bool pauses = false;
 
  private:
   [[nodiscard]] bool isCapturing() const { return capturing_ != Capturing::Nothing; }

@@ -22,7 +22,27 @@ Need needOf(const Subgraph& subgraph, int index, bool isTraining) {
                                                                          : Need::Held;
 }
 
+host::Fetch fetchFrom(Device* device) {
+  return [device](Node& node) {
+    require(!node.isLost(), dataIsGone);
+    storeOnHost(node, device->download(node.device(), Timing::Blocking)->take(node.size));
+  };
+}
+
+void standIn(const HostRun::StandIns& standIns) {
+  for (const auto& [node, layout] : standIns) {
+    if (node->isAtHand()) expectOnDevice(*node, layout);
+  }
+}
+
 }  // namespace
+
+bool HostRun::advance(const IsTimeUp& isTimeUp) {
+  if (!evaluation_.advance([&] { return mustPause(isTimeUp); })) return false;
+  evaluation_.store();
+  standIn(standIns_);
+  return true;
+}
 
 void Promise::withdraw() const {
   for (const NodeRef& node : exports) withdrawPromise(*node);
@@ -42,10 +62,10 @@ Job::Job(Request request, bool (Node::*isInput)() const)
   }
 }
 
-Job::Job(const Promise& promise) : Job(promise.request, &Node::isLeaf) {
+Job::Job(const Order& order, bool (Node::*isInput)() const) : Job(order.request, isInput) {
   std::ranges::fill(needs_, Need::None);
-  for (const auto& [node, need] : promise.needs) {
-    if (subgraph_.contains(*node) && !node->isLeaf()) needs_[node->index] = need;
+  for (const auto& [node, need] : order.needs) {
+    if (subgraph_.contains(*node) && !subgraph_.isReady(node->index)) needs_[node->index] = need;
   }
 }
 
@@ -61,23 +81,29 @@ int Job::downloads() const {
   return countInputs([](const Node& node) { return !node.host(); });
 }
 
-std::int64_t Job::elementsOnHeap() const {
+std::int64_t Job::elementsOnHeap(host::Heap heap) const {
   std::int64_t lasting = 0;
   std::int64_t largestPassing = 0;
   for (int index = 0; index < subgraph_.size(); ++index) {
     const Node& node = subgraph_[index];
     if (subgraph_.isReady(index)) {
-      lasting += node.host() ? 0 : node.size;
+      lasting += node.host() && heap == host::Heap::Lends ? 0 : node.size;
     } else {
       largestPassing = std::max<std::int64_t>(largestPassing, node.size);
+      if (!plan_ && needs_[index] >= Need::Stored) lasting += node.size;
     }
   }
-  plan_->forEachExport([&](int /*index*/, const Layout& layout) { lasting += layout.size; });
+  if (plan_) plan_->forEachExport([&](int, const Layout& layout) { lasting += layout.size; });
   // A layer's input and its output.
   return lasting + 2 * largestPassing;
 }
 
-void Job::makePlan(plan::PlanCache& plans, plan::Options options) {
+double Job::hostMicroseconds() const {
+  if (!hostMicroseconds_) hostMicroseconds_ = host::estimateMicroseconds(subgraph_);
+  return *hostMicroseconds_;
+}
+
+void Job::makePlan(plan::PlanCache& plans, plan::Options options, const IsTimeUp& isTimeUp) {
   // The self-test may have ruled out the layout that a stand-in was given before it.
   for (int index = 0; index < subgraph_.size(); ++index) {
     Node& node = subgraph_[index];
@@ -88,7 +114,7 @@ void Job::makePlan(plan::PlanCache& plans, plan::Options options) {
     }
   }
   options.isTraining = request_.isTraining;
-  plan_ = plans.planFor({subgraph_, needs_, std::move(options)});
+  plan_ = plans.planFor({subgraph_, needs_, std::move(options), isTimeUp}, isTimeUp);
 }
 
 void Job::markComputed() const {
@@ -97,34 +123,51 @@ void Job::markComputed() const {
   }
 }
 
-void Job::runOnHost(host::Heap heap, Device* device) {
+HostRun::StandIns Job::needExports() {
   markComputed();
-  std::vector<std::pair<NodeRef, Layout>> standIns;
-  if (plan_) {
-    std::ranges::fill(needs_, Need::None);
-    plan_->forEachExport([&](int index, const Layout& layout) {
-      needs_[index] = Need::Stored;
-      standIns.emplace_back(&subgraph_[index], layout);
-    });
-  }
-  host::evaluate(subgraph_, needs_, heap, [&](Node& node) {
-    require(!node.isLost(), dataIsGone);
-    storeOnHost(node, device->download(node.device(), Timing::Blocking)->take(node.size));
+  HostRun::StandIns standIns;
+  if (!plan_) return standIns;
+  std::ranges::fill(needs_, Need::None);
+  plan_->forEachExport([&](int index, const Layout& layout) {
+    needs_[index] = Need::Stored;
+    standIns.emplace_back(&subgraph_[index], layout);
   });
-  for (const auto& [node, layout] : standIns) expectOnDevice(*node, layout);
+  return standIns;
+}
+
+void Job::runOnHost(host::Heap heap, Device* device) {
+  const HostRun::StandIns standIns = needExports();
+  host::evaluate(subgraph_, needs_, heap, fetchFrom(device));
+  standIn(standIns);
+}
+
+HostRun Job::beginOnHost(host::Heap heap, Device* device) {
+  HostRun::StandIns standIns = needExports();
+  return {{subgraph_, needs_, heap, fetchFrom(device)}, std::move(standIns)};
+}
+
+void Job::uploadStandIns(Device& device) const {
+  for (int index = 0; index < subgraph_.size(); ++index) {
+    Node& node = subgraph_[index];
+    if (!node.isStandIn()) continue;
+    const StorageRef storage = device.allocate(*node.layout(), Fit::Close);
+    device.upload(*storage, *node.host());
+    storeOnDevice(node, storage);
+  }
+}
+
+void Job::drawInVain(Device& device, plan::Observer* observer) const {
+  uploadStandIns(device);
+  plan::executeInVain(*plan_, subgraph_, device, observer);
 }
 
 void Job::draw(Device& device, plan::Observer* observer, bool keepsHostCopies) {
   markComputed();
+  uploadStandIns(device);
   std::vector<NodeRef> uploaded;
-  for (int index = 0; index < subgraph_.size(); ++index) {
+  for (int index = 0; index < subgraph_.size() && !keepsHostCopies; ++index) {
     Node& node = subgraph_[index];
-    if (node.isStandIn()) {
-      const StorageRef storage = device.allocate(*node.layout(), Fit::Close);
-      device.upload(*storage, *node.host());
-      storeOnDevice(node, storage);
-    }
-    if (!keepsHostCopies && node.host() && !node.host()->onHeap()) uploaded.emplace_back(&node);
+    if (node.host() && !node.host()->onHeap()) uploaded.emplace_back(&node);
   }
   plan::execute(*plan_, subgraph_, device, request_.destination, observer);
   for (const NodeRef& node : uploaded) {
@@ -136,12 +179,17 @@ void Job::draw(Device& device, plan::Observer* observer, bool keepsHostCopies) {
   }
 }
 
-Promise Job::postpone() {
+Order Job::putOff() const {
   markComputed();
-  Promise promise{request_, {}, {}, plan_};
+  Order order{request_, {}};
   for (int index = 0; index < subgraph_.size(); ++index) {
-    if (needs_[index] != Need::None) promise.needs.emplace_back(&subgraph_[index], needs_[index]);
+    if (needs_[index] != Need::None) order.needs.emplace_back(&subgraph_[index], needs_[index]);
   }
+  return order;
+}
+
+Promise Job::postpone() {
+  Promise promise{putOff(), {}, plan_};
   plan_->forEachExport([&](int index, const Layout& layout) {
     expectOnDevice(*promise.exports.emplace_back(&subgraph_[index]), layout);
   });

@@ -1,6 +1,7 @@
 #include "engine/scheduler.h"
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 
 #include "core/error.h"
@@ -22,6 +23,28 @@ class HostDownload final : public Download {
   int size_;
 };
 
+/// Tells how long a download has blocked.
+class TimedDownload final : public Download {
+ public:
+  TimedDownload(std::unique_ptr<Download> download, Scheduler& scheduler)
+      : download_(std::move(download)), scheduler_(&scheduler) {}
+
+  void finish(const Sink& sink) override {
+    const double start = scheduler_->now();
+    download_->finish(sink);
+    scheduler_->noteWait(scheduler_->now() - start);
+  }
+
+ private:
+  std::unique_ptr<Download> download_;
+  Scheduler* scheduler_;
+};
+
+/// A host that has been chosen may take this many times what one that only stands in may: 512 MiB.
+constexpr std::int64_t roomOfChosenHost = 8;
+
+bool isSoftware(const Profile& profile) { return profile.name == std::string_view("software"); }
+
 /// Whether some input is on a device, or would be if the device had done all earlier work.
 bool followsDevice(const Job& job) {
   return job.countInputs([](const Node& node) { return !node.isAtHand(); }) > 0;
@@ -33,8 +56,14 @@ bool countsOnPromises(const Job& job) {
 
 }  // namespace
 
+double Scheduler::steadyMicroseconds() {
+  const auto time = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration<double, std::micro>(time).count();
+}
+
 void Scheduler::setDevice(std::unique_ptr<Device> device) {
   cancelWaiting();
+  pacer_.cancelProbe();
   processor_ = device ? std::make_unique<Processor>(std::move(device)) : nullptr;
 }
 
@@ -77,13 +106,28 @@ void Scheduler::setStartsOnHost(bool startsOnHost) {
   if (processor_ && !isQueuePromised_) processor_->queue.clear();
 }
 
-bool Scheduler::isStarting() const {
-  if (isHostOnly()) return true;
-  return mayUseHost() && !observedPlace &&
-         (!processor_ || !processor_->test.isDone() || !processor_->queue.isEmpty());
+Side Scheduler::side() const {
+  if (!startsOnHost_ || prefersGpu) return Side::Gpu;
+  return pacer_.side() == Side::Trying && isSoftware(options.profile) ? Side::Host : pacer_.side();
 }
 
-void Scheduler::makePlan(Job& job) {
+bool Scheduler::isTrying() const { return side() == Side::Trying && isHeavy(pacer_.heaviest()); }
+
+Standing Scheduler::standing() const {
+  if (isHostOnly()) return Standing::Failed;
+  if (side() != Side::Gpu && pacer_.favoursHost()) return Standing::HostIsFaster;
+  if (side() == Side::Host) return Standing::Software;
+  if (!processor_) return Standing::Lost;
+  const bool isReady = processor_->test.isDone() && processor_->queue.isEmpty() && !isTrying();
+  return isReady ? Standing::Gpu : Standing::Starting;
+}
+
+bool Scheduler::isStarting() const {
+  return isHostOnly() || (mayUseHost() && !observedPlace && standing() != Standing::Gpu);
+}
+
+void Scheduler::makePlan(Job& job, const IsTimeUp& isTimeUp) {
+  if (job.plan()) return;
   const Device& device = *processor().device;
   plan::Options possible = options;
   possible.limits = device.limits();
@@ -91,7 +135,7 @@ void Scheduler::makePlan(Job& job) {
   possible.storesHalves = device.features.storesHalves;
   possible.storesGrids = device.features.storesGrids;
   try {
-    job.makePlan(processor_->plans, std::move(possible));
+    job.makePlan(processor_->plans, std::move(possible), isTimeUp);
   } catch (const plan::WrongPlan&) {
     // Tests must hear of it even if nobody reads the job's results.
     ++tally["wrongPlans"];
@@ -108,52 +152,95 @@ bool Scheduler::requestPrograms(Job& job) {
 }
 
 double Scheduler::hostTimeOf(const Job& job) const {
-  return host::estimateMicroseconds(job.subgraph()) * options.thresholds.hostWeight;
+  return job.hostMicroseconds() * options.thresholds.hostWeight;
+}
+
+bool Scheduler::isHeavy(double hostTime) const { return hostTime >= options.profile.roundTripTime; }
+
+/// Whether it is the host's for good, and so needs no plan.
+bool Scheduler::staysOnHost(const Job& job) const {
+  if (isHostOnly()) return true;
+  if (!mayUseHost() || job.request().destination || countsOnPromises(job)) return false;
+  if (!processor_ || (!followsDevice(job) && !isHeavy(hostTimeOf(job)))) return true;
+  return side() == Side::Host && !(job.request().isChore && job.downloads() > 0) &&
+         job.elementsOnHeap(host::Heap::Keeps) < roomOfChosenHost * options.thresholds.elementsOnHeap;
 }
 
 Place Scheduler::placeOf(Job& job) {
-  if (isHostOnly()) return Place::Host;
+  if (staysOnHost(job)) return Place::Host;
   if (!mayUseHost()) return Place::Device;
-  if (countsOnPromises(job)) {
-    requestPrograms(job);
-    return Place::Waiting;
+  const bool isReady = !requestPrograms(job);
+  if (countsOnPromises(job)) return Place::Waiting;
+  if (isReady && side() != Side::Trying) return Place::Device;
+  const double hostTime = hostTimeOf(job);
+  const bool fitsHeap = job.elementsOnHeap(host::Heap::Lends) < options.thresholds.elementsOnHeap;
+  if (isReady) {
+    const bool awaitsProbe = (isTrying() || isHeavy(hostTime)) && job.downloads() == 0;
+    return awaitsProbe && fitsHeap ? Place::HostForNow : Place::Device;
   }
-  const double roundTrip = options.profile.roundTripTime;
-  if (!processor_ || (!followsDevice(job) && hostTimeOf(job) < roundTrip)) return Place::Host;
-  if (!requestPrograms(job)) return Place::Device;
-  if (job.request().isChore && job.downloads() > 0) return Place::Waiting;
-
+  if (!fitsHeap || (job.request().isChore && job.downloads() > 0)) return Place::Waiting;
+  // Frames like those so far stay on the host until the probe, however few programs are left.
+  if (isTrying() && processor_->hasHadTurn && hostTime <= 2 * pacer_.heaviest()) {
+    return Place::HostForNow;
+  }
   // The host goes on until it has lost as much time as linking takes. So a program that never
   // yields, and so never learns that its programs are ready, takes at most twice the least time.
-  const double loss = processor_->hostMicroseconds + hostTimeOf(job) + job.downloads() * roundTrip -
-                      job.plan()->microseconds;
-  const bool suitsHost = loss < processor_->queue.microseconds() &&
-                         job.elementsOnHeap() < options.thresholds.elementsOnHeap;
-  return suitsHost ? Place::HostForNow : Place::Waiting;
+  const double loss = processor_->hostMicroseconds + hostTime +
+                      job.downloads() * options.profile.roundTripTime - job.plan()->microseconds;
+  return loss < processor_->queue.microseconds() ? Place::HostForNow : Place::Waiting;
 }
 
 void Scheduler::anticipate(Job& job) {
-  if (isHostOnly() || !processor_) return;
-  const bool isHeavy = hostTimeOf(job) >= options.profile.roundTripTime;
-  if (isHeavy || (followsDevice(job) && isStarting())) requestPrograms(job);
+  if (isHostOnly() || !processor_ || side() == Side::Host) return;
+  if (isHeavy(hostTimeOf(job)) || (followsDevice(job) && isStarting())) requestPrograms(job);
+}
+
+IsTimeUp Scheduler::beginSlice() const {
+  return [this, end = now() + options.thresholds.sliceMicroseconds] { return now() >= end; };
 }
 
 void Scheduler::start(Request request) {
+  const bool mayPause =
+      request.mayPause && (isHostOnly() || mayUseHost()) && !observedPlace && !isRehearsing_;
+  if (!mayPause) finishPaused();
   Job job(std::move(request));
   if (job.size() == 0) return;
-  if (!isRehearsing_) {
-    bytesStarted += job.bytes();
-    run(std::move(job), true);
-  } else if (!isHostOnly()) {
+  if (isRehearsing_) {
+    if (isHostOnly()) return;
     requestPrograms(job);
-    waiting_.push_back(job.postpone());
+    return waiting_.push_back(job.postpone());
+  }
+  bytesStarted += job.bytes();
+  Task task;
+  if (paused_.empty() && run(job, task, true, mayPause ? beginSlice() : nullptr)) return;
+  if (!task.run) task.order = job.putOff();
+  paused_.push_back(std::move(task));
+  ++tally["pauses"];
+  if (std::ssize(paused_) > options.thresholds.waitingJobs) finishPaused();
+}
+
+void Scheduler::resume(const IsTimeUp& isTimeUp) {
+  while (!paused_.empty()) {
+    Task& task = paused_.front();
+    try {
+      if (task.run) {
+        if (!goOnOnHost(task, isTimeUp)) return;
+      } else if (Job job(task.order, &Node::isSettled); job.size() > 0) {
+        if (!run(job, task, true, isTimeUp)) return;
+      }
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    }
+    paused_.pop_front();
+    if (mustPause(isTimeUp)) return;
   }
 }
 
 void Scheduler::compute(Request request) {
+  finishPaused();
   drawPostponed();
   Job job(std::move(request));
-  if (job.size() > 0) run(std::move(job), false);
+  Task task;
+  if (job.size() > 0) run(job, task, false, nullptr);
 }
 
 void Scheduler::computeOnHost(std::vector<NodeRef> targets) {
@@ -163,60 +250,137 @@ void Scheduler::computeOnHost(std::vector<NodeRef> targets) {
   job.runOnHost(host::Heap::Keeps, job.downloads() > 0 ? &device() : nullptr);
 }
 
-void Scheduler::run(Job job, bool mayWait) {
+bool Scheduler::run(Job& job, Task& task, bool mayWait, const IsTimeUp& isTimeUp) {
+  if (isTimeUp && !staysOnHost(job)) {
+    makePlan(job, isTimeUp);
+    if (!job.plan()) return false;
+  }
   Place place = job.request().destination ? Place::Device : placeOf(job);
   if (observedPlace && !isHostOnly()) {
     observedPlace = std::max(*observedPlace, std::exchange(place, Place::Device));
   }
+  const bool isTested = place != Place::Host && processor().test.isDone();
+  const bool probes = place == Place::HostForNow && side() == Side::Trying && isTested &&
+                      processor_->queue.isEmpty() && isHeavy(hostTimeOf(job)) &&
+                      pacer_.wantsProbe(hostTimeOf(job));
+  if (isTimeUp && isTested && (probes || place == Place::Device) &&
+      !plan::uploadConstants(*job.plan(), job.subgraph(), device(), isTimeUp)) {
+    return false;
+  }
+  if (probes) probe(job);
   if (place == Place::Host || place == Place::HostForNow) {
-    runOnHost(job, place == Place::HostForNow);
-  } else if (place == Place::Waiting && mayWait) {
+    return runOnHost(job, task, place == Place::HostForNow, isTimeUp);
+  }
+  if (place == Place::Waiting && mayWait) {
     waiting_.push_back(job.postpone());
-    if (std::ssize(waiting_) > options.thresholds.waitingJobs) drawWaiting();
-  } else if (!processor().test.isDone() || countsOnPromises(job)) {
+    if (std::ssize(waiting_) > options.thresholds.waitingJobs) drawPostponed();
+  } else if (!isTested || countsOnPromises(job)) {
     // These change the graph and the device's features, so the job is made anew.
     advanceTest(true);
     if (countsOnPromises(job)) drawPostponed();
     Job again(job.request());
-    if (again.size() > 0) run(std::move(again), mayWait);
+    if (again.size() > 0) run(again, task, mayWait, nullptr);
   } else {
     draw(job);
   }
+  return true;
 }
 
-void Scheduler::runOnHost(Job& job, bool isForNow) {
+bool Scheduler::runOnHost(Job& job, Task& task, bool isForNow, const IsTimeUp& isTimeUp) {
   Device* const source = job.downloads() > 0 ? &device() : nullptr;
   if (isForNow) {
     const double microseconds = hostTimeOf(job);
-    processor_->hostMicroseconds += microseconds;
     ++tally["hostForNow"];
+    if (!processor_->queue.isEmpty()) processor_->hostMicroseconds += microseconds;
     // The page stands still meanwhile anyway, and may never give the queue a turn.
     if (!processor_->hasHadTurn) {
       processor_->queue.startLinking(microseconds);
       processor_->device->submit();
     }
   }
-  job.runOnHost(isHostOnly() ? host::Heap::Keeps : host::Heap::Lends, source);
+  if (isTimed() && !isHostOnly()) {
+    pacer_.noteJob(hostTimeOf(job));
+    if (isHeavy(hostTimeOf(job))) task.work = hostTimeOf(job);
+  }
+  const bool isChosen = isHostOnly() || side() == Side::Host || (isTimed() && pacer_.favoursHost());
+  const host::Heap heap = isChosen ? host::Heap::Keeps : host::Heap::Lends;
+  const double start = now();
+  if (isTimeUp) {
+    task.run = job.beginOnHost(heap, source);
+    task.order = {};
+  } else {
+    job.runOnHost(heap, source);
+  }
+  task.microseconds = now() - start;
+  if (task.run) return goOnOnHost(task, isTimeUp);
+  endOnHost(task);
+  return true;
+}
+
+bool Scheduler::goOnOnHost(Task& task, const IsTimeUp& isTimeUp) {
+  const double start = now();
+  const bool isDone = task.run && task.run->advance(isTimeUp);
+  task.microseconds += now() - start;
+  if (isDone) endOnHost(task);
+  return isDone;
+}
+
+void Scheduler::endOnHost(const Task& task) {
+  ++jobsOnHost;
+  if (task.work > 0) pacer_.noteHost(task.work, task.microseconds);
+}
+
+void Scheduler::probe(const Job& job) {
+  ++tally["probes"];
+  pacer_.beginProbe(hostTimeOf(job));
+  try {
+    job.drawInVain(device(), observer);
+    onProbe();
+  } catch (const Error&) {
+    pacer_.noteProbe(INFINITY, true);
+  }
+}
+
+// One round trip is not held against the device: the page's thread is free meanwhile.
+void Scheduler::noteWait(double microseconds) {
+  if (!processor_ || !processor_->queue.isEmpty()) return pacer_.forgetDraws();
+  pacer_.noteWait(std::max(microseconds - options.profile.roundTripTime, 0.0));
+}
+
+void Scheduler::noteProbe(double microseconds, bool hasEnded) {
+  pacer_.noteProbe(std::max(microseconds - options.profile.roundTripTime, 0.0), hasEnded);
 }
 
 void Scheduler::draw(Job& job) {
   Device& gpu = device();
-  if (!job.plan()) makePlan(job);
+  makePlan(job);
   for (std::size_t index = 0; index < plan::optimizationNames.size(); ++index) {
     if (job.plan()->applied.has(plan::Optimization(index))) ++tally[plan::optimizationNames[index]];
   }
   tally["standIns"] += job.countInputs([](const Node& node) { return node.isStandIn(); });
+  const double work = isTimed() && !job.request().destination ? hostTimeOf(job) : 0;
+  const double start = work > 0 ? now() : 0;
   job.draw(gpu, observer, keepsHostCopies);
+  ++jobsOnDevice;
   setReady(*job.plan());
+  if (work > 0) {
+    pacer_.noteJob(work);
+    if (side() == Side::Trying && isHeavy(work)) pacer_.chooseGpu();
+    // Light work takes the GPU far longer than the host, and says nothing about heavy work.
+    if (side() == Side::Gpu && isHeavy(pacer_.heaviest())) pacer_.noteDraws(work, now() - start);
+  }
   // A loop that paints is paced by its page. Any other must not run far ahead of the device.
   int& nodes = processor_->nodesSinceWait;
   nodes = job.request().destination ? 0 : nodes + job.size();
   if (nodes <= 2 * options.thresholds.deferredNodes) return;
   nodes = 0;
+  const double drawn = now();
   gpu.drain();
+  noteWait(now() - drawn);
 }
 
 void Scheduler::drawWaiting() {
+  finishPaused();
   if (!isRehearsing_) drawPostponed();
 }
 
@@ -227,7 +391,7 @@ void Scheduler::drawPostponed() {
     for (const Promise& promise : waiting_) promise.plan->startLinking();
     for (; !waiting_.empty(); waiting_.pop_front()) {
       waiting_.front().withdraw();
-      Job job(waiting_.front());
+      Job job(waiting_.front(), &Node::isLeaf);
       if (job.size() > 0) draw(job);
       ++tally["waitingJobs"];
     }
@@ -245,10 +409,12 @@ std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing
   if (node->host()) return std::make_unique<HostDownload>(*node);
   require(!node->isLost(), dataIsGone);
   processor().nodesSinceWait = 0;
-  return device().download(node->device(), timing);
+  auto download = device().download(node->device(), timing);
+  if (timing != Timing::Blocking) return download;
+  return std::make_unique<TimedDownload>(std::move(download), *this);
 }
 
-int Scheduler::advance() {
+int Scheduler::advance(bool isHidden) {
   Processor& gpu = processor();
   // The driver may take as long as the host's frames have held the page up.
   const double microseconds = std::exchange(gpu.hostMicroseconds, 0);
@@ -260,10 +426,10 @@ int Scheduler::advance() {
     return count;
   }
   onDeviceUse();
-  gpu.queue.advance(*gpu.device, microseconds);
+  gpu.queue.advance(*gpu.device, isHidden ? INFINITY : microseconds);
   if (!gpu.queue.isEmpty()) return count;
   gpu.hasHadTurn = isQueuePromised_ = false;
-  drawWaiting();
+  if (!isRehearsing_) drawPostponed();
   return -1;
 }
 
@@ -287,6 +453,7 @@ int Scheduler::endRehearsal() {
   cancelWaiting();
   isRehearsing_ = false;
   isQueuePromised_ = true;
+  if (!programs.empty()) pacer_.chooseGpu();
   return static_cast<int>(programs.size());
 }
 

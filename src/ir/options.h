@@ -70,6 +70,8 @@ struct Thresholds {
   int waitingJobs = 32;
   /// Recipes may keep this many bytes of disposed tensors alive before anything looks at them.
   int pinnedBytes = 8 << 20;
+  /// Work that may pause does so after this long, which leaves a 60 Hz page time to paint.
+  int sliceMicroseconds = 10000;
 };
 
 /// A schedule's name, and the text that stands for a primitive with its sizes.

@@ -52,7 +52,8 @@ Format formatOfWeights(Node& node, const View* view, bool isProduct, const Optio
 
 }  // namespace
 
-Problem::Problem(const Subgraph& subgraph, std::span<const Need> needs, Options options)
+Problem::Problem(const Subgraph& subgraph, std::span<const Need> needs, Options options,
+ const IsTimeUp& isTimeUp)
     : options_(std::move(options)) {
   operations_.reserve(subgraph.size());
   edges_.reserve(2 * static_cast<std::size_t>(subgraph.size()));
@@ -77,8 +78,12 @@ Problem::Problem(const Subgraph& subgraph, std::span<const Need> needs, Options 
     findExcerpt(index, subgraph);
     if (const int weights = hostWeightsOf(index); weights != none) {
       const View* view = operations_[inputs[weightsInputOf(index)]].as<View>();
+      const std::optional<CompactForm>& form = subgraph[weights].derivatives().compact;
+      const bool wasKnown = form.has_value();
       operation.weightsFormat =
           formatOfWeights(subgraph[weights], view, !node.as<Gather>(), options_);
+      isCutShort_ = form && !wasKnown && mustPause(isTimeUp);
+      if (isCutShort_) return;
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/key.h"
+#include "core/pause.h"
 #include "graph/subgraph.h"
 #include "ir/options.h"
 
@@ -69,8 +70,12 @@ struct Operation : Facts {
 class Problem {
  public:
   /// Operations have the numbers of the subgraph's nodes, and there is a need for each.
-  Problem(const Subgraph& subgraph, std::span<const Need> needs, Options options);
+  /// Weights are looked through once, which takes time.
+  Problem(const Subgraph& subgraph, std::span<const Need> needs, Options options,
+          const IsTimeUp& isTimeUp = nullptr);
 
+  /// Whether the time ran out. It is then of no use, but the next one gets further.
+  [[nodiscard]] bool isCutShort() const { return isCutShort_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] int size() const { return static_cast<int>(operations_.size()); }
   [[nodiscard]] const Operation& operator[](int index) const { return operations_[index]; }
@@ -92,6 +97,7 @@ class Problem {
   Options options_;
   std::vector<Operation> operations_;
   std::vector<int> edges_;
+  bool isCutShort_ = false;
 };
 
 /// For a subgraph of which nothing but the targets is wanted.

@@ -60,16 +60,28 @@ constexpr Step pipeline[] = {
 
 }  // namespace
 
-Program makeProgram(const Problem& problem, const Decisions* precedent, const StepWatcher& watch) {
-  Program program{problem, precedent, std::vector<Treatment>(problem.size()),
-                  precedent ? *precedent : Decisions(problem.size())};
+Pipeline::Pipeline(const Problem& problem, const Decisions* precedent)
+    : program{problem, precedent, std::vector<Treatment>(problem.size()),
+              precedent ? *precedent : Decisions(problem.size())} {
   if (precedent) program.applied.add(Precedents);
-  for (const auto& [name, run] : pipeline) {
-    run(program);
-    if (problem.options().verifies) verify(program, name);
-    if (watch) watch(name, program);
+}
+
+bool Pipeline::isDone() const { return next_ == std::size(pipeline); }
+
+std::string_view Pipeline::runStep() {
+  const auto& [name, run] = pipeline[next_++];
+  run(program);
+  if (program.options().verifies) verify(program, name);
+  return name;
+}
+
+Program makeProgram(const Problem& problem, const Decisions* precedent, const StepWatcher& watch) {
+  Pipeline steps(problem, precedent);
+  while (!steps.isDone()) {
+    const std::string_view name = steps.runStep();
+    if (watch) watch(name, steps.program);
   }
-  return program;
+  return std::move(steps.program);
 }
 
 }  // namespace texel::plan

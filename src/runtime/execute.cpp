@@ -18,7 +18,16 @@ class Execution {
         destination_(std::move(destination)),
         storages_(plan.values.size()) {}
 
-  void run(int number, Observer* observer) {
+  void run(Observer* observer, bool stores) && {
+    plan_.startLinking();
+    for (int number = 0; number < std::ssize(plan_.dispatches); ++number) {
+      run(number, observer, stores);
+    }
+    device_.submit();
+  }
+
+ private:
+  void run(int number, Observer* observer, bool stores) {
     const Dispatch& dispatch = plan_.dispatches[number];
     bind(dispatch.shader);
     outputs_.clear();
@@ -38,14 +47,13 @@ class Execution {
     for (const shader::Binding& sampler : dispatch.shader.samplers) retire(sampler.source, number);
     for (const int output : dispatch.outputs) {
       const Value& value = plan_.values[output];
-      if (value.kind == Value::Kind::Export && plan_.lifetimes[output].lastWrite == number) {
+      if (stores && value.kind == Value::Kind::Export && plan_.lifetimes[output].lastWrite == number) {
         storeOnDevice(graph_[value.operation], storages_[output]);
       }
       retire(output, number);
     }
   }
 
- private:
   void allocate(const Allocation& allocation) {
     const Value& first = plan_.values[allocation.values[0]];
     StorageRef& storage = storages_[allocation.values[0]];
@@ -123,12 +131,25 @@ class Execution {
 
 void execute(const Executable& plan, const Subgraph& subgraph, Device& device,
              const StorageRef& destination, Observer* observer) {
-  plan.startLinking();
-  Execution execution(plan, subgraph, device, destination);
-  for (int number = 0; number < std::ssize(plan.dispatches); ++number) {
-    execution.run(number, observer);
+  Execution(plan, subgraph, device, destination).run(observer, true);
+}
+
+void executeInVain(const Executable& plan, const Subgraph& subgraph, Device& device,
+                   Observer* observer) {
+  Execution(plan, subgraph, device, nullptr).run(observer, false);
+}
+
+bool uploadConstants(const Executable& plan, const Subgraph& subgraph, Device& device,
+                     const IsTimeUp& isTimeUp) {
+  for (const Value& value : plan.values) {
+    if (value.kind != Value::Kind::Constant) continue;
+    Node& node = subgraph[value.operation];
+    // One that is no leaf is an excerpt, which is uploaded when it is drawn from.
+    if (!node.isLeaf() || !node.derivatives().uploads.empty()) continue;
+    upload(value, subgraph, device);
+    if (isTimeUp()) return false;
   }
-  device.submit();
+  return true;
 }
 
 }  // namespace texel::plan

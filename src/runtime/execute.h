@@ -20,4 +20,12 @@ class Observer {
 void execute(const Executable& plan, const Subgraph& subgraph, Device& device,
              const StorageRef& destination = nullptr, Observer* observer = nullptr);
 
+/// The same, but nothing is stored.
+void executeInVain(const Executable& plan, const Subgraph& subgraph, Device& device,
+                   Observer* observer);
+
+/// Uploads ahead the constants of nodes that have none yet. False if the time ran out first.
+bool uploadConstants(const Executable& plan, const Subgraph& subgraph, Device& device,
+                     const IsTimeUp& isTimeUp);
+
 }  // namespace texel::plan

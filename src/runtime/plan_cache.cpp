@@ -21,6 +21,17 @@ struct PlanCache::Entry {
   }
 };
 
+/// A plan that is being made.
+struct PlanCache::Draft {
+  Key key;
+  Problem problem;
+  Key family;
+  std::vector<int> sizes;
+  std::shared_ptr<const Entry> precedent;
+  Pipeline pipeline{problem, precedent ? &precedent->plan.decisions : nullptr};
+  std::size_t shadersWritten = 0;
+};
+
 namespace {
 
 /// It is only a hash, which is enough: any plan's decisions are safe to take over.
@@ -40,20 +51,43 @@ bool hasGrownALittle(int earlier, int size) { return size >= earlier && size <= 
 
 }  // namespace
 
-PlanCache::Entry PlanCache::makeEntry(const Problem& problem) {
+PlanCache::PlanCache(Device& device) : shaders_(device) {}
+PlanCache::~PlanCache() = default;
+
+std::unique_ptr<PlanCache::Draft> PlanCache::makeDraft(Problem problem) {
   Key family = familyOf(problem);
   std::vector<int> sizes(problem.size());
   for (int index = 0; index < problem.size(); ++index) sizes[index] = problem[index].size;
   const auto latest = latest_.find(family);
   const bool inherits = problem.options().allows(Optimization::Precedents) && latest &&
                         std::ranges::equal(latest->sizes, sizes, hasGrownALittle);
-  Executable plan(makeProgram(problem, inherits ? &latest->plan.decisions : nullptr), shaders_);
+  return std::make_unique<Draft>(key_, std::move(problem), std::move(family), std::move(sizes),
+                                 inherits ? latest : nullptr);
+}
+
+bool PlanCache::advance(Draft& draft, const IsTimeUp& isTimeUp) {
+  while (!draft.pipeline.isDone()) {
+    draft.pipeline.runStep();
+    if (mustPause(isTimeUp)) return false;
+  }
+  // The executable will find these in the cache. With a precedent, most are there already.
+  const std::vector<Pass>& passes = draft.pipeline.program.passes;
+  while (isTimeUp && !draft.precedent && draft.shadersWritten < passes.size()) {
+    shaders_.codeOf(*passes[draft.shadersWritten++].body);
+    if (isTimeUp()) return false;
+  }
+  return true;
+}
+
+PlanCache::Entry PlanCache::finish(Draft& draft) {
+  auto& [key, problem, family, sizes, precedent, pipeline, shadersWritten] = draft;
+  Executable plan(std::move(pipeline.program), shaders_);
   float weighed = plan.microseconds;
   // Each time that the work has doubled, other decisions get their chance. They need new programs,
   // so they have to save more than the estimates are likely to be off by.
-  if (inherits && weighed < 2 * latest->weighedMicroseconds) {
-    weighed = latest->weighedMicroseconds;
-  } else if (inherits) {
+  if (precedent && weighed < 2 * precedent->weighedMicroseconds) {
+    weighed = precedent->weighedMicroseconds;
+  } else if (precedent) {
     Executable fresh(makeProgram(problem), shaders_);
     if (fresh.microseconds < weighed * 3 / 4) plan = std::move(fresh);
     weighed = plan.microseconds;
@@ -61,12 +95,19 @@ PlanCache::Entry PlanCache::makeEntry(const Problem& problem) {
   return {std::move(plan), problem.options().tuning, std::move(family), std::move(sizes), weighed};
 }
 
-std::shared_ptr<const Executable> PlanCache::planFor(const Problem& problem) {
+std::shared_ptr<const Executable> PlanCache::planFor(Problem problem, const IsTimeUp& isTimeUp) {
+  if (problem.isCutShort()) return nullptr;
   key_.bytes.clear();
   problem.writeTo(key_);
   auto entry = plans_.find(key_);
   if (!entry) {
-    entry = std::make_shared<const Entry>(makeEntry(problem));
+    const bool goesOn = paused_ && paused_->key.bytes == key_.bytes;
+    std::unique_ptr<Draft> draft = goesOn ? std::move(paused_) : makeDraft(std::move(problem));
+    if (!advance(*draft, isTimeUp)) {
+      paused_ = std::move(draft);
+      return nullptr;
+    }
+    entry = std::make_shared<const Entry>(finish(*draft));
     plans_.set(key_, entry, entry->bytes());
   }
   latest_.set(entry->family, entry, entry->bytes());

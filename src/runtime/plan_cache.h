@@ -11,16 +11,22 @@ namespace texel::plan {
 /// programs.
 class PlanCache {
  public:
-  explicit PlanCache(Device& device) : shaders_(device) {}
+  explicit PlanCache(Device& device);
+  ~PlanCache();
 
-  /// Its programs may not have begun to link.
-  std::shared_ptr<const Executable> planFor(const Problem& problem);
+  /// Its programs may not have begun to link. Null if the time ran out; the next call for an equal
+  /// problem then goes on from there.
+  std::shared_ptr<const Executable> planFor(Problem problem, const IsTimeUp& isTimeUp = nullptr);
 
  private:
   struct Entry;
+  struct Draft;
 
-  Entry makeEntry(const Problem& problem);
+  std::unique_ptr<Draft> makeDraft(Problem problem);
+  bool advance(Draft& draft, const IsTimeUp& isTimeUp);
+  Entry finish(Draft& draft);
 
+  std::unique_ptr<Draft> paused_;
   Key key_;
   ShaderCache shaders_;
   Memo<Entry> plans_{2 << 20};

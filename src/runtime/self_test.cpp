@@ -148,6 +148,8 @@ class SelfTest::Attempt {
   }
 
   void draw(Timing timing) {
+    // Any answer from the driver would wait for the draws before it.
+    readout_->awaitLinking();
     for (const Dispatch& each : plan_->dispatches) each.program->awaitLinking();
     fill(inputs_.layers, firstFloats);
     fill(inputs_.halves, firstHalves);

@@ -10,6 +10,7 @@ import {DEVICES} from './devices.js';
 const DEFAULT_FLAGS = {
   TEXEL_PROFILE: 'desktop',
   TEXEL_HOST_START: false,
+  TEXEL_PREFER_GPU: true,
   TEXEL_VERIFY: true,
   TEXEL_BACKUP_MS: 0,
   TEXEL_MAX_CONTEXT_LOSSES: Infinity,
