@@ -5,12 +5,16 @@ import {GpuBackend} from './backend/gpu_backend.js';
 
 export {capture} from './tools/capture.js';
 export type {Captured} from './tools/capture.js';
+export {captureModels} from './tools/capture_models.js';
+export type {ModelClasses} from './tools/capture_models.js';
 export {explain} from './tools/explain.js';
 export type {Explanation, Pass, PassTexture, Schedule} from './tools/explain.js';
 export type {TexelMemoryInfo} from './backend/gpu_backend.js';
 export {kernelConfigs} from './backend/kernels.js';
 export {selfCheck} from './tools/self_check.js';
 export type {SelfCheckReport, SelfCheckResult} from './tools/self_check.js';
+export {onStatus, status} from './tools/status.js';
+export type {Status} from './tools/status.js';
 export {tune} from './tools/tune.js';
 export type {TuneOptions} from './tools/tune.js';
 export {useTuning} from './tools/tuning.js';

@@ -1,6 +1,7 @@
 // What src/bindings exports from the WebAssembly module, and how its calls report errors.
 import type {TypedArray} from '@tensorflow/tfjs-core';
 
+import {copyArray, recycleArray} from './copies.js';
 import {replaceMatches} from './regexp.js';
 
 interface Deletable {
@@ -21,13 +22,28 @@ type Fallible<T = undefined> = T | Failure;
 
 /** What a `Gpu` calls in the shim. */
 export interface GpuOwner {
-  /** Saves the state of a shared context, or gives the message of why it could not. */
+  /** These three give the message of an error. This is `Context.enter`. */
+  enter(): string | void;
+  /** Saves the state of a shared context, but for its later texture units. */
   borrow(): string | void;
+  borrowUnit(unit: number): string | void;
   giveBack(): void;
   /** Asks for calls of `Gpu.advance`. */
   build(): void;
-  /** Says, once for each `Gpu.open`, that `Gpu.failure` is no longer empty. */
-  fail(): void;
+  /** Asks for a fence, and for calls of `Gpu.noteProbe` until it has passed. */
+  timeProbe(): void;
+  /** Says that `Gpu.standing` has changed. */
+  noteStanding(): void;
+}
+
+/** As in src/engine/scheduler.h. */
+export const enum Standing {
+  Starting,
+  Gpu,
+  HostIsFaster,
+  Software,
+  Lost,
+  Failed,
 }
 
 export interface DeviceUsage {
@@ -38,6 +54,7 @@ export interface DeviceUsage {
 
 export interface DeviceFacts extends DeviceUsage {
   profile: string;
+  linkMicroseconds: number;
   textureSize: number;
   textureMebibytes: number;
   layers: number;
@@ -70,6 +87,8 @@ export interface Gpu extends Deletable {
   share(): void;
   insist(change: 1 | -1): Fallible;
   drain(): Fallible;
+  /** Starts the deferred reads that have been asked for. It comes before a fence. */
+  sendDownloads(): Fallible;
   emptyPool(): void;
   forgetBindings(): void;
   /** The JSON of `DeviceFacts`. While the context is lost, these three give null, none and 0. */
@@ -81,7 +100,10 @@ export interface Gpu extends Deletable {
   test(): Fallible;
   failure(): Fallible<string>;
   isStarting(): boolean;
-  advance(): Fallible<number>;
+  standing(): Standing;
+  advance(isHidden: boolean): Fallible<number>;
+  noteWait(ms: number): Fallible;
+  noteProbe(ms: number, hasEnded: boolean): Fallible;
   finishBuilding(): Fallible;
   beginRehearsal(): Fallible;
   endRehearsal(): Fallible<number>;
@@ -92,11 +114,21 @@ export interface Gpu extends Deletable {
 }
 
 export interface Reading extends Deletable {
+  /** Whether `start` would have to finish work that has paused. `work` does a slice of it. */
+  isPaused(): boolean;
+  work(): Fallible;
   /** Whether `start` would have to wait for programs. */
   isWaiting(): boolean;
   /** Whether the elements come from the GPU. If deferred, a fence should then pass. */
   start(isDeferred: boolean): Fallible<boolean>;
   finish(values: TypedArray): Fallible;
+}
+
+/** As in src/engine/engine.h. */
+export const enum Capturing {
+  Nothing,
+  Function,
+  Model,
 }
 
 export interface Recording extends Deletable {
@@ -121,10 +153,13 @@ export interface Session extends Deletable {
   settleDropped(): Fallible;
   markVariable(handle: number): Fallible;
   flush(firstHandle: number): Fallible;
-  read(handle: number): Fallible<Reading>;
+  read(handle: number, isAwaited: boolean): Fallible<Reading>;
+  hasPaused(): boolean;
+  work(): Fallible;
+  jobsOn(isDevice: boolean): number;
   configure(hostThreshold: number, isTaping: boolean): Fallible;
   run(kernel: number, length: number): Fallible<number>;
-  setCapturing(isCapturing: boolean): Fallible;
+  setCapturing(kind: Capturing): Fallible;
   /** While this is on, results that are disposed unread are computed all the same. */
   setTiming(isTiming: boolean): Fallible;
   /** False while the variables cannot be had. A `length` of 0 leaves them out. */
@@ -161,13 +196,13 @@ export interface Module {
   tuningVersion: number;
   readTuning(json: string): Fallible<StoredTuning>;
   createGpu(owner: GpuOwner): Fallible<Gpu>;
-  openSession(gpu: Gpu | null): Fallible<Session>;
+  openSession(gpu: Gpu | null, pauses: boolean): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;
 }
 
 /** What the module calls in the shim. */
-export const callbacks = {replaceMatches, Failure};
+export const callbacks = {copyArray, recycleArray, replaceMatches, Failure};
 
 /** Passes on what a method of the module returned, or throws the error that it stands for. */
 export function checked<T>(result: Fallible<T>, culprit = 'Texel'): T {

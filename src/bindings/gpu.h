@@ -41,6 +41,7 @@ class Gpu final : plan::Observer {
   void share();
   void insist(int change);
   void drain();
+  void sendDownloads();
   void emptyPool();
   void forgetBindings();
   emscripten::val describe();
@@ -50,7 +51,10 @@ class Gpu final : plan::Observer {
   void test();
   emscripten::val failure();
   bool isStarting();
-  int advance();
+  int standing();
+  int advance(bool isHidden);
+  void noteWait(double ms);
+  void noteProbe(double ms, bool hasEnded);
   void finishBuilding();
   void beginRehearsal();
   int endRehearsal();
@@ -63,6 +67,9 @@ class Gpu final : plan::Observer {
   void setThresholds(const emscripten::val& values);
   /// For tests: `Scheduler::tally`, as an object.
   emscripten::val tally();
+
+  /// For a call that seldom needs the device: the shim's `enter` is put off until it does.
+  void enterLate() { mustEnter_ = true; }
 
   /// Tested, and with its state borrowed.
   [[nodiscard]] gl::GlDevice& device() const {
@@ -80,12 +87,13 @@ class Gpu final : plan::Observer {
 
   emscripten::val owner_;
   emscripten::val observer_;
-  const Profile* ownProfile_ = nullptr;
+  Profile ownProfile_ = {};
   gl::GlDevice* device_ = nullptr;  ///< The scheduler's, for use that touches no GL state.
   int calls_ = 0;                   ///< An observer's calls are within another.
+  bool mustEnter_ = false;
   bool isShared_ = false;
   bool hasBorrowed_ = false;
-  bool hasToldOfFailure_ = false;
+  Standing toldStanding_ = Standing::Starting;
 };
 
 }  // namespace texel::bindings

@@ -12,7 +12,6 @@
 #include "bindings/regexp.h"
 #include "engine/backup.h"
 #include "engine/engine.h"
-#include "engine/recording.h"
 #include "graph/movement.h"
 
 namespace texel::bindings {
@@ -20,16 +19,17 @@ namespace {
 
 using emscripten::val;
 
-/// A recording, and what the shim asks of it, worked out while a failure can still be reported.
 struct Capture {
   Recording recording;
-  std::vector<int> usedParameters = recording.usedParameters();
+  Capturing kind;
 };
 
 class Session {
  public:
-  explicit Session(Gpu* gpu)
-      : gpu_(gpu), engine_(gpu ? gpu->scheduler : nullptr, replaceByRegExp) {}
+  Session(Gpu* gpu, bool pauses)
+      : gpu_(gpu), engine_(gpu ? gpu->scheduler : nullptr, replaceByRegExp) {
+    engine_.pauses = pauses;
+  }
 
   [[nodiscard]] Gpu::Call beginCall() const { return Gpu::Call(gpu_); }
 
@@ -41,7 +41,7 @@ class Session {
     // Programs refill the arrays that they gave to tf.tensor, so the elements are copied now.
     storeOnHost(*tensor.node,
                 staysOutside(length)
-                    ? std::make_shared<ArraySource>(array.call<val>("slice"), tensor.dtype)
+                    ? std::make_shared<ArrayCopy>(array, tensor.dtype)
                     : texel::share(copyOf(ArraySource(array, tensor.dtype), length)));
     return engine_.adopt(tensor, dtype);
   }
@@ -117,9 +117,16 @@ class Session {
     engine_.flush();
   }
 
-  std::unique_ptr<Reading> read(int handle) {
+  std::unique_ptr<Reading> read(int handle, bool isAwaited) {
     const Tensor& tensor = engine_.tensorOf(handle);
-    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor));
+    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor, isAwaited));
+  }
+
+  [[nodiscard]] bool hasPaused() const { return engine_.scheduler()->hasPaused(); }
+  void work() { engine_.scheduler()->work(); }
+
+  [[nodiscard]] double jobsOn(bool isDevice) const {
+    return isDevice ? engine_.scheduler()->jobsOnDevice : engine_.scheduler()->jobsOnHost;
   }
 
   void configure(int hostThreshold, bool isTaping) {
@@ -128,6 +135,7 @@ class Session {
   }
 
   std::uintptr_t run(int number, int length) {
+    if (gpu_) gpu_->enterLate();
     const kernels::Call call = postedCall(length, engine_);
     const kernels::Kernel& kernel = kernels::registry().at(number);
     const kernels::Outputs outputs = engine_.run(kernel, call);
@@ -136,7 +144,7 @@ class Session {
     return isAlias ? postAlias(outputs[0]) : postReply(outputs, engine_);
   }
 
-  void setCapturing(bool isCapturing) { engine_.isCapturing = isCapturing; }
+  void setCapturing(int kind) { engine_.setCapturing(static_cast<Capturing>(kind)); }
 
   void setTiming(bool isTiming) { engine_.isTiming = isTiming; }
 
@@ -147,17 +155,13 @@ class Session {
 
   std::unique_ptr<Capture> record(int length) {
     const kernels::Call call = postedCall(length, engine_);
-    auto capture =
-        std::make_unique<Capture>(Recording(call.inputs("parameters"), call.inputs("results")));
-    engine_.flush(capture->recording.constants());
-    return capture;
+    return std::make_unique<Capture>(
+        engine_.record(call.inputs("parameters"), call.inputs("results")), engine_.capturing());
   }
 
   std::uintptr_t replay(const Capture& capture, int length) {
     const kernels::Call call = postedCall(length, engine_);
-    const kernels::Outputs results = capture.recording.replay(call.inputs());
-    engine_.start(results);
-    return postReply(results, engine_);
+    return postReply(engine_.replay(capture.recording, capture.kind, call.inputs()), engine_);
   }
 
   /// A `length` of 0 says that the variables have not changed. See `Backup` for these three.
@@ -209,14 +213,16 @@ class Session {
   Backup backup_{engine_};
 };
 
-std::unique_ptr<Session> openSession(Gpu* gpu) { return std::make_unique<Session>(gpu); }
+std::unique_ptr<Session> openSession(Gpu* gpu, bool pauses) { return std::make_unique<Session>(gpu, pauses); }
 
-val usedParameters(const Capture& capture) { return val::array(capture.usedParameters); }
+val usedParameters(const Capture& capture) { return val::array(capture.recording.usedParameters()); }
 
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(session) {
   emscripten::class_<Reading>("Reading")
+      .function("isPaused", &Reading::isPaused)
+      .function("work", guarded<&Reading::work>)
       .function("isWaiting", &Reading::isWaiting)
       .function("start", guarded<&Reading::start>)
       .function("finish", guarded<&Reading::finish>);
@@ -237,6 +243,9 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("flush", guarded<&Session::flush>)
       .function("settleDropped", guarded<&Session::settleDropped>)
       .function("read", guarded<&Session::read>)
+      .function("hasPaused", &Session::hasPaused)
+      .function("work", guarded<&Session::work>)
+      .function("jobsOn", &Session::jobsOn)
       .function("configure", guarded<&Session::configure>)
       .function("run", guarded<&Session::run>)
       .function("setCapturing", guarded<&Session::setCapturing>)

@@ -1,6 +1,7 @@
 #include "core/layout.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace texel {
 namespace {
@@ -17,10 +18,6 @@ void forEachRun(const Layout& layout, Band band, int layer, auto copy) {
   const int origin = elementsOf(layout, band).first;
   const int texelsPerRow = layout.texelsPerRow();
   int element = elementAt(layout, band.first, layer);
-  if (layout.layers == 1 && layout.rowLength % 4 == 0) {
-    copy(0, 0, std::min(band.count * 4, layout.size - element));
-    return;
-  }
   int column = band.first % texelsPerRow;
   for (int done = 0; done < band.count && element < layout.size; column = 0) {
     const int texels = std::min(texelsPerRow - column, band.count - done);
@@ -52,6 +49,17 @@ ElementRange elementsOf(const Layout& layout, Band band) {
 
 void packBand(const Layout& layout, Band band, int layer, std::span<const Word> elements,
               std::span<Word> texels) {
+  if (layout.rowLength < 4 && layout.layers == 1 && elements.size() >= 4) {
+    // A picture's rows are so short that each is moved as a whole texel, with the start of the next.
+    const std::size_t length = layout.rowLength;
+    const std::size_t rows = (elements.size() - 4) / length + 1;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::memcpy(texels.data() + 4 * row, elements.data() + length * row, 4 * sizeof(Word));
+    }
+    band = {band.first + static_cast<int>(rows), band.count - static_cast<int>(rows)};
+    elements = elements.subspan(rows * length);
+    texels = texels.subspan(rows * 4);
+  }
   forEachRun(layout, band, layer, [&](int element, int lane, int count) {
     std::copy_n(elements.begin() + element, count, texels.begin() + lane);
   });

@@ -12,8 +12,7 @@ constexpr std::int64_t mostElementsInRound = 1 << 24;
 /// A node like a leaf or a view of one, with only the host's copy of its elements.
 NodeRef twinOf(const NodeRef& node) {
   if (!node) return {};
-  NodeRef twin(new Node);
-  static_cast<Definition&>(*twin) = *node;
+  NodeRef twin(new Node(Definition(*node)));
   for (NodeRef& input : twin->inputs) input = twinOf(input);
   if (twin->isLeaf()) storeOnHost(*twin, node->host());
   return twin;
@@ -55,7 +54,9 @@ bool Backup::start(std::optional<Variables> variables, Timing timing) {
     for (const auto& [id, value] : *variables) {
       forEachNode(value, [&](const NodeRef& node) { wanted.push_back(sourceOf(node)); });
     }
-    if (!std::ranges::all_of(*variables, isComputed)) engine_->flush(wanted);
+    // To finish work that has paused would freeze the page.
+    const bool mayFlush = timing == Timing::Blocking || !scheduler.hasPaused();
+    if (mayFlush && !std::ranges::all_of(*variables, isComputed)) engine_->flush(wanted);
     if (!std::ranges::all_of(*variables, isComputed)) return false;
   }
   const std::ptrdiff_t variableNodes = Subgraph(wanted, &Node::isLeaf).size();

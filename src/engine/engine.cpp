@@ -22,6 +22,16 @@ std::vector<NodeRef> workIn(std::span<const Tensor> tensors) {
   return work;
 }
 
+std::vector<NodeRef> unfinishedIn(std::span<const Tensor> tensors) {
+  std::vector<NodeRef> nodes;
+  for (const Tensor& tensor : tensors) {
+    forEachNode(tensor, [&](const NodeRef& node) {
+      if (!node->isLeaf() && !isUniform(*node)) nodes.push_back(node);
+    });
+  }
+  return nodes;
+}
+
 NodeRef exportOf(const Tensor& tensor, int room) {
   const Tensor flat = reshape(cast(tensor, DType::Float32), {tensor.size()});
   return record(Export{}, {pad(flat, 0, 0, room - flat.size()).node}, {room}, DType::Float32).node;
@@ -42,7 +52,7 @@ int Engine::adopt(const Tensor& elements, DType dtype) {
 }
 
 int Engine::hold(Tensor tensor) {
-  const bool isDeferred = !isCapturing && (!tensor.node->isLeaf() || tensor.imaginary);
+  const bool isDeferred = !isCapturing() && (!tensor.node->isLeaf() || tensor.imaginary);
   // It comes first, so that a full heap cannot leave a handle that nobody knows of.
   if (isDeferred) backlog_.addHandle(handles_.next());
   return handles_.add(std::move(tensor));
@@ -50,7 +60,7 @@ int Engine::hold(Tensor tensor) {
 
 bool Engine::release(int handle) {
   const bool hadDropped = !dropped_.empty();
-  const bool keepsDropped = !isCapturing && (isTiming || (scheduler_->mayUseHost() && !isTaping));
+  const bool keepsDropped = !isCapturing() && (isTiming || (scheduler_->mayUseHost() && !isTaping));
   forEachNode(handles_.remove(handle), [&](const NodeRef& node) {
     pins_.noteRelease(*node);
     if (!keepsDropped || node->references > 1) return;
@@ -62,6 +72,7 @@ bool Engine::release(int handle) {
 
 void Engine::settleDropped() {
   if (dropped_.empty()) return;
+  scheduler_->onWork();
   try {
     Job job(Request{std::exchange(dropped_, {}), isTaping && isTiming});
     const bool standsAlone = isMostlyUnneeded(job.subgraph());
@@ -82,7 +93,7 @@ void Engine::markVariable(int handle) {
 
 kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call& call) {
   settleDropped();
-  if (!isCapturing) startWhatIsDue(call.inputs());
+  if (!isCapturing()) startWhatIsDue(call.inputs());
   kernels::Outputs outputs = kernel.function(call);
   const int nodes = claimNewNodes(outputs, kernel.name);
 
@@ -93,12 +104,7 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
     backlog_.addNodes(nodes);
     return outputs;
   }
-  std::vector<NodeRef> targets;
-  for (const Tensor& output : outputs) {
-    forEachNode(output, [&](const NodeRef& node) {
-      if (!node->isLeaf() && !isUniform(*node)) targets.push_back(node);
-    });
-  }
+  std::vector<NodeRef> targets = unfinishedIn(outputs);
   if (mustUseHost && !targets.empty()) {
     for (const Tensor& input : call.inputs()) {
       forEachNode(input, [&](const NodeRef& node) { bringToHost(*node); });
@@ -117,7 +123,8 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
 }
 
 void Engine::unpin(std::vector<NodeRef> due) {
-  if (due.empty() || scheduler_->isRehearsing()) return;
+  if (due.empty() || scheduler_->isRehearsing() || scheduler_->hasPaused()) return;
+  scheduler_->onWork();
   ++scheduler_->tally["unpinning"];
   try {
     scheduler_->start({.targets = std::move(due), .isTraining = isTaping, .isChore = true});
@@ -138,33 +145,65 @@ void Engine::startWhatIsDue(std::span<const Tensor> inputs) {
   scheduler_->drawWaiting();
 }
 
+void Engine::setCapturing(Capturing capturing) {
+  capturing_ = capturing;
+  firstCaptured_ = Node().serial;
+}
+
+Recording Engine::record(std::span<const Tensor> parameters, std::span<const Tensor> results) {
+  if (capturing_ == Capturing::Model) return {parameters, results, firstCaptured_};
+  Recording recording(parameters, results);
+  flush(recording.constants());
+  return recording;
+}
+
+kernels::Outputs Engine::replay(const Recording& recording, Capturing kind,
+                                std::span<const Tensor> arguments) {
+  settleDropped();
+  if (kind == Capturing::Model) startWhatIsDue(arguments);
+  kernels::Outputs results = recording.replay(arguments);
+  ++scheduler_->tally[kind == Capturing::Model ? "modelReplays" : "replays"];
+  if (kind == Capturing::Function) {
+    start(results);
+  } else if (recording.suitsHost(hostThreshold) && suitsHost(arguments, results)) {
+    scheduler_->computeOnHost(unfinishedIn(results));
+  } else {
+    backlog_.addNodes(recording.size());
+  }
+  return results;
+}
+
 void Engine::start(std::span<const Tensor> tensors) {
   settleDropped();
-  if (!isCapturing) scheduler_->start({workIn(tensors), isTaping});
+  // A loop that never awaits must not pile its steps up.
+  scheduler_->finishPaused();
+  scheduler_->start({.targets = workIn(tensors), .isTraining = isTaping, .mayPause = pauses && !isTiming});
 }
 
 std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {
   std::vector<NodeRef> targets;
-  if (!isCapturing) targets = backlog_.wantedResults(handles_);
+  if (!isCapturing()) targets = backlog_.wantedResults(handles_);
   targets.insert(targets.begin(), first.begin(), first.end());
   return targets;
 }
 
-void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination) {
+void Engine::flush(std::span<const NodeRef> first, const StorageRef& destination, bool isAwaited) {
+  scheduler_->onWork();
   settleDropped();
   std::vector<NodeRef> targets = withWantedResults(first);
-  if (!isCapturing) backlog_ = {};
+  if (!isCapturing()) backlog_ = {};
   const bool hasOthers = targets.size() > first.size();
+  const bool mayPause = isAwaited && pauses && !isTiming && !isCapturing();
   try {
-    scheduler_->start({std::move(targets), isTaping, destination});
+    scheduler_->start({std::move(targets), isTaping, destination, false, mayPause});
   } catch (const std::exception&) {
     // Work that nobody has asked for yet must not fail this read. It fails again when it is read.
     if (!hasOthers) throw;
-    scheduler_->start({{first.begin(), first.end()}, isTaping, destination});
+    scheduler_->start({{first.begin(), first.end()}, isTaping, destination, false, mayPause});
   }
 }
 
-NodeRef Engine::startReading(const Tensor& tensor) {
+NodeRef Engine::startReading(const Tensor& tensor, bool isAwaited) {
   NodeRef node = tensor.node;
   if (tensor.isComplex()) {
     node = stack(std::array{realPart(tensor), imaginaryPart(tensor)}, -1).node;
@@ -172,7 +211,7 @@ NodeRef Engine::startReading(const Tensor& tensor) {
   if (isAtHand(*tensor.node) && (!tensor.imaginary || isAtHand(*tensor.imaginary))) {
     scheduler_->computeOnHost({node});
   } else {
-    flush({&node, 1});
+    flush({&node, 1}, nullptr, isAwaited);
   }
   return node;
 }
@@ -204,6 +243,7 @@ void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
 bool Engine::prefersHost(const Tensor& tensor) {
   if (!scheduler_->mayUseHost() || scheduler_->observedPlace) return scheduler_->isStarting();
   settleDropped();
+  scheduler_->finishPaused();
   const NodeRef node = exportOf(tensor, tensor.size());
   Job job(Request{withWantedResults({&node, 1}), isTaping});
   const Place place = scheduler_->placeOf(job);

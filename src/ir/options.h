@@ -27,13 +27,14 @@ enum class Optimization : std::uint8_t {
   Strips,
   SharedTextures,
   Precedents,
+  SharedReads,
 };
 
 /// As `TEXEL_DISABLE` takes them.
 inline constexpr std::array optimizationNames{
     "fusion",   "winograd",       "sharedPrograms",   "compactWeights", "halfActivations",
     "excerpts", "growth",         "horizontalFusion", "inlining",       "statistics",
-    "strips",   "sharedTextures", "precedents"};
+    "strips",   "sharedTextures", "precedents", "sharedReads"};
 
 class Optimizations {
  public:
@@ -69,6 +70,8 @@ struct Thresholds {
   int waitingJobs = 32;
   /// Recipes may keep this many bytes of disposed tensors alive before anything looks at them.
   int pinnedBytes = 8 << 20;
+  /// Work that may pause does so after this long, which leaves a 60 Hz page time to paint.
+  int sliceMicroseconds = 10000;
 };
 
 /// A schedule's name, and the text that stands for a primitive with its sizes.
