@@ -7,6 +7,7 @@ export {capture} from './tools/capture.js';
 export type {Captured} from './tools/capture.js';
 export {captureModels} from './tools/capture_models.js';
 export type {ModelClasses} from './tools/capture_models.js';
+export type {Cut, HostKernel} from './tools/detours.js';
 export {explain} from './tools/explain.js';
 export type {Explanation, Pass, PassTexture, Schedule} from './tools/explain.js';
 export type {TexelMemoryInfo} from './backend/gpu_backend.js';

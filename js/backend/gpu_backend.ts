@@ -64,7 +64,7 @@ export class GpuBackend extends EngineBackend {
   }
 
   override readToGPU(dataId: DataId, options: DataToGPUWebGLOption = {}): GPUData {
-    const exported = textureFromTensor(this, dataId, options.customTexShape);
+    const exported = textureFromTensor(this, dataId, options.customTexShape, true);
     const {handle, shape, dtype} = this.entryOf(dataId);
     const owner = this.wrap(checked(this.session.share(handle)), shape, dtype);
     this.entryOf(owner.dataId).texture = exported;

@@ -1,6 +1,6 @@
 // Tensors to and from an app's own textures, with no read-back.
 import {util} from '@tensorflow/tfjs-core';
-import type {DataType, TensorInfo, WebGLData} from '@tensorflow/tfjs-core';
+import type {DataType, TensorInfo, TypedArray, WebGLData} from '@tensorflow/tfjs-core';
 
 import {checked} from '../module/bindings.js';
 import type {Context} from '../gl/context.js';
@@ -133,11 +133,28 @@ export function tensorFromTexture(
   }
 }
 
+function fill(
+  context: Context,
+  texture: WebGLTexture,
+  width: number,
+  height: number,
+  values: TypedArray,
+): void {
+  const {gl} = context;
+  const texels = new Float32Array(4 * width * height);
+  texels.set(values);
+  context.use(() => {
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, gl.RGBA, gl.FLOAT, texels);
+  }, 1);
+}
+
 /** Gives an RGBA32F texture with the elements in order, four to a texel; `texShape` is [height, width]. */
 export function textureFromTensor(
   backend: BackendWithContext,
   dataId: TensorInfo['dataId'],
   texShape?: [number, number],
+  mayUseHost = false,
 ): AppTexture {
   const {dtype, shape} = backend.entryOf(dataId);
   if (dtype === 'complex64' || dtype === 'string') {
@@ -151,9 +168,13 @@ export function textureFromTensor(
   const handle = backend.handleOf(dataId);
   const texture = context.use(() => createTexture(backend, width, height));
   try {
-    withFramebuffer(context, texture, (framebuffer) =>
-      checked(backend.session.exportToFramebuffer(handle, framebuffer, width, height)),
-    );
+    if (mayUseHost && checked(backend.session.prefersHost(handle, 4 * width * height))) {
+      fill(context, texture, width, height, backend.readSync(dataId) as TypedArray);
+    } else {
+      withFramebuffer(context, texture, (framebuffer) =>
+        checked(backend.session.exportToFramebuffer(handle, framebuffer, width, height)),
+      );
+    }
   } catch (error) {
     gl.deleteTexture(texture);
     throw error;

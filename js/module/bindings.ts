@@ -143,7 +143,7 @@ export interface Session extends Deletable {
   forgetStrings(): Fallible;
   adoptTexture(name: number, width: number, height: number, isPicture: boolean): Fallible<number>;
   adoptPicture(bytes: Uint8ClampedArray, width: number, height: number): Fallible<number>;
-  prefersHost(handle: number): Fallible<boolean>;
+  prefersHost(handle: number, room: number): Fallible<boolean>;
   exportToFramebuffer(handle: number, name: number, width: number, height: number): Fallible;
   /** Whether its elements went with a lost context. */
   isLost(handle: number): Fallible<boolean>;
@@ -156,6 +156,8 @@ export interface Session extends Deletable {
   read(handle: number, isAwaited: boolean): Fallible<Reading>;
   hasPaused(): boolean;
   work(): Fallible;
+  /** How many calls have been computed at once. */
+  kernelsOnHost(): number;
   jobsOn(isDevice: boolean): number;
   configure(hostThreshold: number, isTaping: boolean): Fallible;
   run(kernel: number, length: number): Fallible<number>;

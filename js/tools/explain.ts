@@ -2,6 +2,8 @@ import {backend as currentBackend, getBackend} from '@tensorflow/tfjs-core';
 
 import {expectFunction} from '../arguments.js';
 import {rendererOf} from '../gl/canvas.js';
+import {watchDetours} from './detours.js';
+import type {Cut, HostKernel} from './detours.js';
 import {GpuBackend} from '../backend/gpu_backend.js';
 import {runAndFlush} from './run_and_flush.js';
 import {hasTimers, startTimer} from '../gl/timing.js';
@@ -59,6 +61,9 @@ export interface Explanation {
    */
   place: (typeof PLACES)[number];
   passes: Pass[];
+  /** The kernels that ran on the host, in order. */
+  hostKernels: HostKernel[];
+  cuts: Cut[];
   /** In the Trace Event format: saved as JSON, it opens in Perfetto. */
   trace: {traceEvents: object[]};
 }
@@ -106,9 +111,11 @@ export async function explain(fn: () => unknown): Promise<Explanation> {
     passes.push(pass);
     stop = startTimer(context);
   });
+  const detours = watchDetours(backend, () => passes.length);
   try {
     await runAndFlush(backend, fn);
   } finally {
+    detours.stop();
     // If `fn` has thrown, nothing else awaits the timers.
     void Promise.allSettled(times);
     place = context.observe(undefined);
@@ -119,6 +126,8 @@ export async function explain(fn: () => unknown): Promise<Explanation> {
     timer: hasTimers(context) ? 'gpu' : 'wall',
     place: PLACES[place],
     passes,
+    hostKernels: detours.hostKernels,
+    cuts: detours.cuts,
     trace: traceOf(passes),
   };
 }

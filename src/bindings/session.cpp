@@ -82,7 +82,7 @@ class Session {
     return engine_.adopt(tensor, tensor.dtype);
   }
 
-  bool prefersHost(int handle) { return engine_.prefersHost(engine_.tensorOf(handle)); }
+  bool prefersHost(int handle, int room) { return engine_.prefersHost(engine_.tensorOf(handle), room); }
 
   void exportToFramebuffer(int handle, int framebuffer, int width, int height) {
     engine_.exportTo(engine_.tensorOf(handle),
@@ -125,6 +125,7 @@ class Session {
   [[nodiscard]] bool hasPaused() const { return engine_.scheduler()->hasPaused(); }
   void work() { engine_.scheduler()->work(); }
 
+  [[nodiscard]] double kernelsOnHost() const { return engine_.kernelsOnHost; }
   [[nodiscard]] double jobsOn(bool isDevice) const {
     return isDevice ? engine_.scheduler()->jobsOnDevice : engine_.scheduler()->jobsOnHost;
   }
@@ -245,6 +246,7 @@ EMSCRIPTEN_BINDINGS(session) {
       .function("read", guarded<&Session::read>)
       .function("hasPaused", &Session::hasPaused)
       .function("work", guarded<&Session::work>)
+      .function("kernelsOnHost", &Session::kernelsOnHost)
       .function("jobsOn", &Session::jobsOn)
       .function("configure", guarded<&Session::configure>)
       .function("run", guarded<&Session::run>)

@@ -33,6 +33,8 @@ std::vector<NodeRef> unfinishedIn(std::span<const Tensor> tensors) {
 }
 
 NodeRef exportOf(const Tensor& tensor, int room) {
+  require(tensor.size() <= room, "a texture of ", room / 4, " texels cannot hold shape ",
+          tensor.shape);
   const Tensor flat = reshape(cast(tensor, DType::Float32), {tensor.size()});
   return record(Export{}, {pad(flat, 0, 0, room - flat.size()).node}, {room}, DType::Float32).node;
 }
@@ -110,7 +112,9 @@ kernels::Outputs Engine::run(const kernels::Kernel& kernel, const kernels::Call&
       forEachNode(input, [&](const NodeRef& node) { bringToHost(*node); });
     }
   }
-  if (!targets.empty()) scheduler_->computeOnHost(std::move(targets));
+  if (targets.empty()) return outputs;
+  scheduler_->computeOnHost(std::move(targets));
+  ++kernelsOnHost;
   return outputs;
 }
 
@@ -229,10 +233,7 @@ const Buffer& Engine::toHost(const Tensor& tensor) {
 }
 
 void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
-  const int room = destination->layout.size;
-  require(tensor.size() <= room, "a texture of ", room / 4, " texels cannot hold shape ",
-          tensor.shape);
-  const NodeRef node = exportOf(tensor, room);
+  const NodeRef node = exportOf(tensor, destination->layout.size);
   flush({&node, 1}, destination);
   // A rehearsal has only planned it, and the destination is not ours to keep. The jobs that wait
   // come first, since it may be one of them.
@@ -240,11 +241,11 @@ void Engine::exportTo(const Tensor& tensor, const StorageRef& destination) {
   if (!node->isLeaf()) scheduler_->compute({{node}, isTaping, destination});
 }
 
-bool Engine::prefersHost(const Tensor& tensor) {
+bool Engine::prefersHost(const Tensor& tensor, int room) {
   if (!scheduler_->mayUseHost() || scheduler_->observedPlace) return scheduler_->isStarting();
   settleDropped();
   scheduler_->finishPaused();
-  const NodeRef node = exportOf(tensor, tensor.size());
+  const NodeRef node = exportOf(tensor, room);
   Job job(Request{withWantedResults({&node, 1}), isTaping});
   const Place place = scheduler_->placeOf(job);
   return place == Place::Host || place == Place::HostForNow;

@@ -66,8 +66,8 @@ class Engine final : public kernels::Runtime {
   NodeRef startReading(const Tensor& tensor, bool isAwaited = false);
   /// Draws a tensor, as floats, into storage that belongs to someone else.
   void exportTo(const Tensor& tensor, const StorageRef& destination);
-  /// Whether the host would have the tensor sooner than the device could export it.
-  bool prefersHost(const Tensor& tensor);
+  /// Whether the host would have the tensor sooner than the device could export it to so much room.
+  bool prefersHost(const Tensor& tensor, int room);
 
   [[nodiscard]] const Tensor& tensorOf(int handle) const override { return handles_[handle]; }
   const Buffer& toHost(const Tensor& tensor) override;
@@ -88,6 +88,7 @@ class Engine final : public kernels::Runtime {
   bool isTiming = false;
   /// There is a page to give turns to, between the slices of awaited reads and of replays.
   bool pauses = false;
+  double kernelsOnHost = 0;  ///< The calls that have been computed at once.
 
  private:
   [[nodiscard]] bool isCapturing() const { return capturing_ != Capturing::Nothing; }

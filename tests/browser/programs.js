@@ -19,6 +19,8 @@ const MECHANISMS = [
   'unpinning',
   'backups',
   'restores',
+  'pauses',
+  'modelReplays',
 ];
 
 /** Gives the world as the program leaves it. */

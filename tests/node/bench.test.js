@@ -38,3 +38,23 @@ test('npm run bench -- --flags turns optimizations off', () => {
   // With fusion, the chain and its digest are two draws.
   assert.ok(results[0].draws > 2, `it took ${results[0].draws} draws`);
 });
+
+test('npm run bench -- --floor times frames whose draws are empty', () => {
+  const only = ['--only=^esrgan$', '--backends=texel,texel-models', '--seconds=0'];
+  const {stdout, results} = bench('--floor', ...only);
+  for (const {draws, threadMs, warmMs, error} of results) {
+    assert.ok(draws > 10 && threadMs > 0 && threadMs < warmMs && error === null, stdout);
+  }
+  assert.match(stdout, /Thread[^]*\| models +\| texel-models/);
+});
+
+test('npm run bench sets LiteRT and MediaPipe beside Texel, on the same network', () => {
+  const backends = ['texel-cpu', 'litert', 'mediapipe'];
+  const {results} = bench('--only=pictures', `--backends=${backends}`, '--seconds=0');
+  assert.deepEqual(
+    results.map(({backend}) => backend),
+    backends,
+  );
+  // MediaPipe smooths its mask, and rounds it to bytes.
+  assert.ok(results[1].error < 1e-2 && results[2].error < 0.2, JSON.stringify(results));
+});

@@ -13,17 +13,19 @@ export async function main(args) {
     seconds: '2',
     big: false,
     sync: false,
+    floor: false,
     tune: false,
     json: 'bench.json',
     chart: '',
   });
   if (options.tune && options.chart) throw new UserError('--tune draws no chart.');
-  const {only, flags, big, sync} = options;
+  const {only, flags, big, sync, floor} = options;
   const settings = {
     only,
     flags,
     big,
     sync,
+    floor,
     backends: options.backends.split(','),
     seconds: Number(options.seconds),
   };

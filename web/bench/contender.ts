@@ -1,7 +1,11 @@
 // One backend running one workload, in a frame of its own so that no cache is warm.
+import {GraphModel} from '@tensorflow/tfjs-converter';
 import * as tf from '@tensorflow/tfjs-core';
+import {LayersModel} from '@tensorflow/tfjs-layers';
 
-import {meter} from './meter.js';
+import {emptyDraws, meter} from './meter.js';
+import {peers} from './peers.js';
+import {pictures} from './pictures.js';
 import {prepare} from './prepare.js';
 import type {Wrap} from './prepare.js';
 
@@ -20,10 +24,12 @@ export interface Entry {
 
 async function startBackend({backend, flags}: Entry): Promise<Wrap | undefined> {
   let wrap: Wrap | undefined;
-  const name = backend.replace(/-(capture|tuned)$/, '');
+  const name = backend.replace(/-(capture|models|tuned)$/, '');
   if (name.startsWith('texel')) {
-    const {capture} = await import('tfjs-backend-texel');
+    const {capture, captureModels} = await import('tfjs-backend-texel');
     if (backend === 'texel-capture') wrap = capture;
+    if (backend === 'texel-models') captureModels({GraphModel, LayersModel});
+    tf.env().set('TEXEL_PREFER_GPU', true);
     for (const [flag, value] of Object.entries(flags)) tf.env().set(flag, value);
   } else if (name === 'webgl') {
     await import('../stock.js');
@@ -46,21 +52,53 @@ async function startBackend({backend, flags}: Entry): Promise<Wrap | undefined> 
   return wrap;
 }
 
-export async function enter(entry: Entry) {
+/** `threadMs` is the part of `ms` up to the start of the reads. */
+export interface Run {
+  values: Array<ArrayLike<number>>;
+  ms: number;
+  threadMs: number;
+}
+
+export interface Contender {
+  run(inFull?: boolean): Promise<Run>;
+  /** Texel computes on the CPU while its programs compile. After this, it has to use the GPU. */
+  settle(): Promise<void>;
+  emptyDraws(): void;
+  startMs: number;
+  meter: typeof meter;
+}
+
+async function enterPeer({backend, workload}: Entry): Promise<Contender> {
+  if (!(workload in pictures)) throw new Error('it runs only the group `pictures`');
+  const opened = performance.now();
+  const step = await peers[backend]();
+  const startMs = performance.now() - opened;
+  async function run(): Promise<Run> {
+    const start = performance.now();
+    const values = [await step()];
+    return {values, ms: performance.now() - start, threadMs: NaN};
+  }
+  return {run, settle: async () => void (await run()), emptyDraws, startMs, meter};
+}
+
+export function enter(entry: Entry): Promise<Contender> {
+  return entry.backend in peers ? enterPeer(entry) : enterTfjs(entry);
+}
+
+export async function enterTfjs(entry: Entry) {
   const opened = performance.now();
   const wrap = await startBackend(entry);
   const startMs = performance.now() - opened;
   const work = await prepare(entry.workload, (small, big) => (entry.big ? big : small), wrap);
-  async function run(inFull = false) {
+  async function run(inFull = false): Promise<Run> {
     const start = performance.now();
     const outputs = [await work(inFull)].flat();
-    const values = await Promise.all(
-      outputs.map((output) => (entry.sync ? output.dataSync() : output.data())),
-    );
+    const reads = outputs.map((output) => (entry.sync ? output.dataSync() : output.data()));
+    const threadMs = performance.now() - start;
+    const values = await Promise.all(reads);
     tf.dispose(outputs);
-    return {values, ms: performance.now() - start};
+    return {values, ms: performance.now() - start, threadMs};
   }
-  /** Texel computes on the CPU while its programs compile. After this, it has to use the GPU. */
   async function settle() {
     if (entry.backend.startsWith('texel')) tf.env().set('TEXEL_HOST_START', false);
     await run();
@@ -70,5 +108,5 @@ export async function enter(entry: Entry) {
     const texel = await import('tfjs-backend-texel');
     return texel.tune(() => work(false), {budgetMs: Infinity});
   }
-  return {run, settle, tune, startMs, meter};
+  return {run, settle, emptyDraws, tune, startMs, meter};
 }

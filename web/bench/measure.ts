@@ -6,6 +6,7 @@ import type {Entry} from './contender.js';
 import {models} from './models.js';
 import {operations, ops} from './ops.js';
 import {measurePeak} from './peak.js';
+import {pictures} from './pictures.js';
 import {training} from './training.js';
 import {transformers} from './transformers.js';
 
@@ -16,6 +17,8 @@ export interface Options extends Omit<Entry, 'backend' | 'workload'> {
   only: string;
   /** For the rounds of one workload. */
   seconds: number;
+  /** Draws take no time, as on a very fast GPU. The values are then garbage. */
+  floor?: boolean;
 }
 
 export interface Result {
@@ -23,6 +26,8 @@ export interface Result {
   workload: string;
   backend: string;
   warmMs: number;
+  /** The part of a warm step up to the start of its reads. */
+  threadMs: number;
   firstMs: number;
   draws: number;
   programs: number;
@@ -49,7 +54,10 @@ export interface Watcher {
   onResults(results: Result[]): unknown;
 }
 
-const GROUPS = {models, ops, training, transformers};
+const GROUPS = {models, pictures, ops, training, transformers};
+
+/** JavaScript's optimizing compiler takes about this many frames to finish. */
+const FLOOR_WARM_UP = 150;
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -63,14 +71,19 @@ export function distance(values: ArrayLike<number>, reference: ArrayLike<number>
   return Math.sqrt(error / norm);
 }
 
-async function open(entry: Entry, signal: AbortSignal) {
+async function open(entry: Entry & Options, signal: AbortSignal) {
   const page = await openFrame<typeof Contender>('/web/bench/contender.html', signal);
   const contender = await page.enter(entry);
   const early = [await contender.run(), await contender.run(), await contender.run()].map(
     ({ms}) => ms,
   );
   await contender.settle();
-  return {...contender, backend: entry.backend, early, times: [] as number[], draws: 0};
+  if (entry.floor) {
+    contender.emptyDraws();
+    for (let frame = 0; frame < FLOOR_WARM_UP; frame++) await contender.run();
+  }
+  const times = {ms: [] as number[], threadMs: [] as number[]};
+  return {...contender, backend: entry.backend, early, times, draws: 0};
 }
 
 async function measure(
@@ -92,9 +105,14 @@ async function measure(
   const deadline = performance.now() + 1000 * options.seconds;
   for (let round = 0; round < 3 || (round < 40 && performance.now() < deadline); round++) {
     for (const contender of field) {
-      const before = contender.meter.draws;
-      contender.times.push((await contender.run()).ms);
-      contender.draws = contender.meter.draws - before;
+      // A frame that is over in milliseconds would find the caches full of the last contender.
+      for (let frame = 0; frame < (options.floor ? 12 : 1); frame++) {
+        const before = contender.meter.draws;
+        const {ms, threadMs} = await contender.run();
+        contender.times.ms.push(ms);
+        contender.times.threadMs.push(threadMs);
+        contender.draws = contender.meter.draws - before;
+      }
     }
     // Some backends never yield, and a click on a button that cancels needs a turn.
     await new Promise((resolve) => setTimeout(resolve));
@@ -103,7 +121,7 @@ async function measure(
   const results = [];
   let references: Array<ArrayLike<number>> | undefined;
   for (const {backend, run, startMs, early, times, draws, meter} of field) {
-    const warmMs = median(times);
+    const warmMs = median(times.ms);
     // Work that is put off to the second or third step is part of starting too.
     const firstMs = startMs + early[0] + Math.max(0, early[1] + early[2] - 2 * warmMs);
     const counts = {draws, programs: meter.programs, peakMiB: meter.peakBytes / 2 ** 20};
@@ -118,10 +136,11 @@ async function measure(
       workload,
       backend,
       warmMs,
+      threadMs: median(times.threadMs),
       firstMs,
       ...counts,
-      error: Math.max(...errors),
-      gflops: work && work / warmMs / 1e6,
+      error: options.floor ? NaN : Math.max(...errors),
+      gflops: work && !options.floor ? work / warmMs / 1e6 : undefined,
     });
   }
   return results;
@@ -133,6 +152,8 @@ export function workloadsOf(options: Options): string[][] {
   return Object.entries(GROUPS).flatMap(([group, workloads]) =>
     Object.keys(workloads)
       .filter((name) => only.test(name) || only.test(group))
+      // A model with control flow needs its real values.
+      .filter((name) => !(options.floor && models[name]?.format === 'async'))
       .map((name) => [group, name]),
   );
 }

@@ -62,3 +62,14 @@ watch('texImage2D', (gl, target, _, format, width, height, source, ...rest) => {
 export function releaseContexts(): void {
   for (const gl of contexts) gl.getExtension('WEBGL_lose_context')?.loseContext();
 }
+
+/** From now on each draw is asked for as before, but has no vertices, and so takes the GPU no time. */
+export function emptyDraws(): void {
+  const {drawArrays, drawElements} = GL.prototype;
+  GL.prototype.drawArrays = function (mode, first) {
+    drawArrays.call(this, mode, first, 0);
+  };
+  GL.prototype.drawElements = function (mode, _, type, offset) {
+    drawElements.call(this, mode, 0, type, offset);
+  };
+}

@@ -9,6 +9,7 @@ import type {Size} from './inputs.js';
 import {models} from './models.js';
 import type {Model} from './models.js';
 import {ops} from './ops.js';
+import {pictures, preparePicture} from './pictures.js';
 import type {Step} from './step.js';
 import {training} from './training.js';
 import type {Network} from './training.js';
@@ -95,6 +96,7 @@ export async function prepare(
   wrap: Wrap = (infer) => infer,
 ): Promise<Work> {
   if (name in models) return prepareModel(models[name], wrap);
+  if (name in pictures) return preparePicture(name, wrap);
   if (name in training) return prepareTraining(training[name](size));
   return prepareOp({...ops, ...transformers}[name](size));
 }

@@ -57,10 +57,10 @@ export function resultRows(results: Result[]): string {
 }
 
 /** Why some of Texel's figures do not count. An error of NaN never agrees. */
-export function faults({results}: Report): string[] {
+export function faults({results, options}: Report): string[] {
   return results.flatMap(({workload, backend, error, draws}) => {
     if (!backend.startsWith('texel')) return [];
-    if (!(error <= TOLERANCE)) return `${workload} on ${backend} differs from the baseline`;
+    if (!options.floor && !(error <= TOLERANCE)) return `${workload} on ${backend} differs from the baseline`;
     return draws === 0 && backend !== 'texel-cpu' ? `${workload} on ${backend} drew nothing` : [];
   });
 }
@@ -69,15 +69,16 @@ export function faults({results}: Report): string[] {
 export function summary(report: Report): string {
   const {results, options, peakGflops} = report;
   const lines = [
-    header(['Group', 'Backend', 'Warm', 'Worst', 'First', 'Draws', 'Programs', 'Memory']),
+    header(['Group', 'Backend', 'Warm', 'Worst', options.floor ? 'Thread' : 'First', 'Draws', 'Programs', 'Memory']),
   ];
   for (const group of new Set(results.map((result) => result.group))) {
     for (const backend of options.backends.slice(1)) {
       const own = results.filter((result) => result.group === group && result.backend === backend);
       if (own.length === 0) continue;
-      const gains = (key: 'warmMs' | 'firstMs' | 'draws' | 'programs' | 'peakMiB') =>
+      const gains = (key: 'warmMs' | 'threadMs' | 'firstMs' | 'draws' | 'programs' | 'peakMiB') =>
         own.map((result) => baselineOf(results, result)[key] / result[key]);
-      const means = (['firstMs', 'draws', 'programs', 'peakMiB'] as const).map((key) =>
+      const third = options.floor ? 'threadMs' : 'firstMs';
+      const means = ([third, 'draws', 'programs', 'peakMiB'] as const).map((key) =>
         geometricMean(gains(key)),
       );
       const figures = [geometricMean(gains('warmMs')), Math.min(...gains('warmMs')), ...means];
@@ -89,6 +90,9 @@ export function summary(report: Report): string {
         ]),
       );
     }
+  }
+  if (options.floor) {
+    lines.push('', 'No draw had vertices. Thread is the gain in the time up to the start of the reads.');
   }
   lines.push('', `Renderer: ${report.renderer}; measured peak ${peakGflops.toFixed(1)} GFLOP/s`);
   for (const {workload, backend, gflops, draws} of results) {

@@ -36,7 +36,7 @@ async function choicesFor(workload: string, options: Options): Promise<Choice[]>
   const frame = new AbortController();
   try {
     const page = await openFrame<typeof Contender>('/web/bench/contender.html', frame.signal);
-    const contender = await page.enter({...options, backend: 'texel', workload});
+    const contender = await page.enterTfjs({...options, backend: 'texel', workload});
     await contender.settle();
     return (await contender.tune()).choices as Choice[];
   } finally {

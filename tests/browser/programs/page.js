@@ -72,7 +72,7 @@ export class Page {
     for (const twin of twins) world.dispose(twin);
     this.#training?.check();
     this.#training?.dispose();
-    this.#model?.captured.dispose();
+    this.#model?.dispose();
     await world.attempt(finishBuilding);
     // A round of backups holds what it is copying until its fence has passed.
     tf.env().set('TEXEL_BACKUP_MS', 0);

@@ -34,6 +34,7 @@ export function settingsFor(seed, {pick, oneIn}, optimizations) {
       TEXEL_HOST_START: !oneIn(3),
       TEXEL_HOST_THRESHOLD: pick([0, 1, 20, 200]),
       TEXEL_BACKUP_MS: pick([0, 0, 5]),
+      TEXEL_PREFER_GPU: seed % 3 !== 2,
     },
     thresholds: {
       longestOnHeap: pick([8, 100]),
@@ -45,6 +46,7 @@ export function settingsFor(seed, {pick, oneIn}, optimizations) {
       deferredNodes: pick([30, 8192, 8192]),
       waitingJobs: pick([2, 32]),
       pinnedBytes: pick([1, 2 ** 23, 2 ** 23]),
+      sliceMicroseconds: seed % 4 === 3 ? 10_000 : 0,
     },
   };
 }

@@ -34,6 +34,12 @@ void Page::step(unsigned seed) {
     world.note("TEXEL_HOST_START = ", startsOnHost);
     world.scheduler->setStartsOnHost(startsOnHost);
   };
+  const auto takeTurn = [&] {
+    world.note("some slices, and a fence");
+    for (int slices = world.pick({1, 4, 30}); slices > 0; --slices) world.scheduler->work();
+    world.scheduler->noteProbe(world.pick({0, 1 << 30}), true);
+    world.scheduler->noteWait(world.pick({0, 1 << 30}));
+  };
   const auto refuse = [&] {
     world.log.drawsUntilRefusal = world.below(6);
     world.note("refuse the draw after ", world.log.drawsUntilRefusal);
@@ -41,9 +47,9 @@ void Page::step(unsigned seed) {
   const std::pair<int, std::function<void()>> actions[] = {{12, layers},
                                                            {5, [&] { disposeOne(); }},
                                                            {4, withKept(&Page::read)},
-                                                           {3, withKept(&Page::startReading)},
+                                                           {4, withKept(&Page::startReading)},
                                                            {2, [&] { settleRead(); }},
-                                                           {2, flush},
+                                                           {2, flush}, {4, takeTurn},
                                                            {2, [&] { exportOne(); }},
                                                            {3, [&] { grow(); }},
                                                            {3, [&] { train(); }},
@@ -134,9 +140,9 @@ void Page::read(const Twin& twin) {
 
 void Page::startReading(const Twin& twin) {
   world.note("t", twin.name, ".data()");
-  PendingRead read{world.engine.startReading(world.tensorOf(twin)), nullptr, world.plainOf(twin),
+  PendingRead read{world.engine.startReading(world.tensorOf(twin), true), nullptr, world.plainOf(twin),
                    text("t", twin.name)};
-  if (read.node->isLeaf() || !world.scheduler->hasWaiting()) {
+  if (read.node->isLeaf() || !(world.scheduler->hasWaiting() || world.scheduler->hasPaused())) {
     read.download = world.scheduler->download(std::exchange(read.node, {}), Timing::Deferred);
   }
   reads_.push_back(std::move(read));
@@ -147,6 +153,9 @@ void Page::settleRead() {
   PendingRead read = std::move(reads_.front());
   reads_.pop_front();
   world.note("await ", read.name);
+  while (!read.download && !read.node->isLeaf() && world.scheduler->hasPaused()) {
+    world.scheduler->work();
+  }
   if (!read.download) read.download = world.scheduler->download(read.node, Timing::Deferred);
   world.expectEqual(*read.download->take(read.expected.size()), read.expected, read.name);
 }
@@ -156,7 +165,7 @@ void Page::exportOne() {
   const Twin& twin = kept_[world.below(kept_.size())];
   world.note("t", twin.name, ".dataToGPU()");
   const Tensor tensor = world.tensorOf(twin);
-  if (world.below(2) == 0 && world.engine.prefersHost(tensor)) return;
+  if (world.below(2) == 0 && world.engine.prefersHost(tensor, roundUp(tensor.size(), 4))) return;
   const StorageRef texture =
       world.scheduler->device().allocate({roundUp(tensor.size(), 4), 4}, Fit::Close);
   world.engine.exportTo(tensor, texture);

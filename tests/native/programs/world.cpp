@@ -46,11 +46,15 @@ World::World(unsigned seed) : random(seed) {
                         .hostWeight = pick({1, 300, 100000}),
                         .deferredNodes = pick({30, 8192, 8192}),
                         .waitingJobs = pick({2, 32}),
-                        .pinnedBytes = pick({1, 8 << 20})};
+                        .pinnedBytes = pick({1, 8 << 20}),
+.sliceMicroseconds = pick({0, 3000})};
   log.limits = {.textureSize = pick({128, 2048}), .targets = pick({1, 2, 4, 8, 8})};
   scheduler->observer = &oracle;
   scheduler->keepsHostCopies = below(6) > 0;
   scheduler->setStartsOnHost(below(3) > 0);
+  scheduler->prefersGpu = below(2) == 0;
+  scheduler->now = [clock = 0.0]() mutable { return clock += 1000; };
+  engine.pauses = true;
   engine.hostThreshold = pick({0, 20, 200});
   plain.hostThreshold = maxElements;
   replaceDevice();
