@@ -168,7 +168,9 @@ export function textureFromTensor(
   const handle = backend.handleOf(dataId);
   const texture = context.use(() => createTexture(backend, width, height));
   try {
-    if (mayUseHost && checked(backend.session.prefersHost(handle, 4 * width * height))) {
+    // A device that has failed is not trusted with textures either.
+    const mayFill = mayUseHost && !context.failure;
+    if (mayFill && checked(backend.session.prefersHost(handle, 4 * width * height))) {
       fill(context, texture, width, height, backend.readSync(dataId) as TypedArray);
     } else {
       withFramebuffer(context, texture, (framebuffer) =>

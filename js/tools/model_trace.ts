@@ -19,7 +19,7 @@ const kernelNamed = (name: string): KernelFunc => getKernel(name, getBackend())?
 export class ModelTrace<Model> {
   private readonly snapshot = new Snapshot();
   private readonly weights: Entry[];
-  private readonly kernels = new Set<string>();
+  private readonly kernels = new Map<string, KernelFunc>();
   /** None if the call cannot be replayed. */
   private graph: RecordedGraph | undefined;
   /** The call's result, whose tensors are disposed and only mark their places. */
@@ -54,7 +54,7 @@ export class ModelTrace<Model> {
   /** Whether a call would now do something else. */
   get isOutdated(): boolean {
     if (!this.graph) return false;
-    for (const name of this.kernels) if (!OWN_KERNELS.has(kernelNamed(name))) return true;
+    for (const [name, kernel] of this.kernels) if (kernelNamed(name) !== kernel) return true;
     return !this.snapshot.holds || this.weights.some(({isEdited}) => isEdited);
   }
 
@@ -83,8 +83,9 @@ export class ModelTrace<Model> {
       // Every unseeded random op of tfjs takes its seed from here.
       intercept(Math, 'random', refuse),
       intercept(engine(), 'runKernel', (proceed, [name]) => {
-        this.kernels.add(name as string);
-        return OWN_KERNELS.has(kernelNamed(name as string)) ? proceed() : refuse();
+        const kernel = kernelNamed(name as string);
+        this.kernels.set(name as string, kernel);
+        return OWN_KERNELS.has(kernel) ? proceed() : refuse();
       }),
     ];
     try {

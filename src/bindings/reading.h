@@ -32,7 +32,7 @@ class Reading {
   }
 
   void finish(const emscripten::val& array) {
-    if (isFromDevice_) scheduler_->onDeviceUse();
+    if (isFromDevice_ && download_->usesDevice()) scheduler_->onDeviceUse();
     download_->finish(arraySink(array, hasFloats_));
   }
 

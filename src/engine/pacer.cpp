@@ -81,7 +81,7 @@ void Pacer::noteWait(double time) {
   if (gpu_.rounds > rounds) timeOnSide_ += roundsTime;
   if (!isKnown) return;
   // The host may have been timed in a bad moment, but hardly at under half its speed.
-  const double limit = timeOnSide_ > patience_ ? 0.5 : clearLoss;
+  const double limit = timeOnSide_ > patience_ && std::isfinite(host_.value()) ? 0.5 : clearLoss;
   if (gpu_.value() > limit * hostPace()) moveTo(Side::Host);
 }
 

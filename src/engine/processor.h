@@ -12,6 +12,9 @@ namespace texel {
 struct Processor {
   explicit Processor(std::unique_ptr<Device> owned) : device(std::move(owned)) {}
 
+  /// Whether the driver is being given programs, which holds up all else that it is given.
+  [[nodiscard]] bool isBuilding() const { return hasHadTurn && !queue.isEmpty(); }
+
   const std::unique_ptr<Device> device;
   plan::SelfTest test{*device};
   plan::PlanCache plans{*device};

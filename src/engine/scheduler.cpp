@@ -180,7 +180,7 @@ Place Scheduler::placeOf(Job& job) {
   }
   if (!fitsHeap || (job.request().isChore && job.downloads() > 0)) return Place::Waiting;
   // Frames like those so far stay on the host until the probe, however few programs are left.
-  if (isTrying() && processor_->hasHadTurn && hostTime <= 2 * pacer_.heaviest()) {
+  if (isTrying() && processor_->isBuilding() && hostTime <= 2 * pacer_.heaviest()) {
     return Place::HostForNow;
   }
   // The host goes on until it has lost as much time as linking takes. So a program that never
@@ -261,8 +261,8 @@ bool Scheduler::run(Job& job, Task& task, bool mayWait, const IsTimeUp& isTimeUp
   }
   const bool isTested = place != Place::Host && processor().test.isDone();
   const bool probes = place == Place::HostForNow && side() == Side::Trying && isTested &&
-                      processor_->queue.isEmpty() && isHeavy(hostTimeOf(job)) &&
-                      pacer_.wantsProbe(hostTimeOf(job));
+                      !processor_->isBuilding() && isHeavy(hostTimeOf(job)) &&
+                      pacer_.wantsProbe(hostTimeOf(job)) && !requestPrograms(job);
   if (isTimeUp && isTested && (probes || place == Place::Device) &&
       !plan::uploadConstants(*job.plan(), job.subgraph(), device(), isTimeUp)) {
     return false;
@@ -343,7 +343,7 @@ void Scheduler::probe(const Job& job) {
 
 // One round trip is not held against the device: the page's thread is free meanwhile.
 void Scheduler::noteWait(double microseconds) {
-  if (!processor_ || !processor_->queue.isEmpty()) return pacer_.forgetDraws();
+  if (!processor_ || processor_->isBuilding()) return pacer_.forgetDraws();
   pacer_.noteWait(std::max(microseconds - options.profile.roundTripTime, 0.0));
 }
 
@@ -409,9 +409,9 @@ std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing
   if (node->host()) return std::make_unique<HostDownload>(*node);
   require(!node->isLost(), dataIsGone);
   processor().nodesSinceWait = 0;
-  auto download = device().download(node->device(), timing);
-  if (timing != Timing::Blocking) return download;
-  return std::make_unique<TimedDownload>(std::move(download), *this);
+  // A deferred one touches no state until it is sent. Storage means that the device has been tested.
+  if (timing == Timing::Deferred) return processor_->device->download(node->device(), timing);
+  return std::make_unique<TimedDownload>(device().download(node->device(), timing), *this);
 }
 
 int Scheduler::advance(bool isHidden) {

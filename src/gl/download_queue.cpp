@@ -29,6 +29,8 @@ class Part final : public Download {
     sink(0, shared_->elements->onHeap()->as().subspan(first_, size_));
   }
 
+  [[nodiscard]] bool usesDevice() const override { return !shared_->elements; }
+
  private:
   std::shared_ptr<Shared> shared_;
   int first_;
@@ -48,6 +50,7 @@ class DownloadQueue::Queued final : public Download {
   explicit Queued(std::shared_ptr<Entry> entry) : entry_(std::move(entry)) {}
 
   void finish(const Sink& sink) override { entry_->download->finish(sink); }
+  [[nodiscard]] bool usesDevice() const override { return entry_->download->usesDevice(); }
 
  private:
   std::shared_ptr<Entry> entry_;

@@ -42,6 +42,9 @@ class Download {
   /// Throws if the driver refused a draw that the elements may depend on.
   virtual void finish(const Sink& sink) = 0;
 
+  /// False if `finish` will make no call of the device's.
+  [[nodiscard]] virtual bool usesDevice() const { return true; }
+
   /// Finishes into the heap. There are `size` elements.
   Elements take(int size) {
     Buffer elements(size);

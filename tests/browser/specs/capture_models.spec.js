@@ -70,11 +70,11 @@ describeOnBoth('captureModels', () => {
   });
 
   it('replays each way to call a layers model, for each shape', async () => {
-    const model = sequential(dense({name: 'first'}), tfl.layers.batchNormalization(), dense());
+    const model = sequential(dense(), tfl.layers.batchNormalization(), dense());
     await expectAsPlain((x) => model.predict(x), true);
     await expectAsPlain((x) => model.predict(x, {batchSize: 7}), true);
     await expectAsPlain((x) => model.predictOnBatch(x), true);
-    await expectAsPlain((x) => model.model.execute(x, 'first'), true);
+    await expectAsPlain((x) => model.model.execute(x, model.layers[0].output.name), true);
     await expectAsPlain((x) => model.predict(x), true, (seed) => random([3, 24], {seed}));
   });
 
@@ -145,13 +145,13 @@ describeOnBoth('captureModels', () => {
     const reshaping = graph([['y', 'Reshape', 'w', 'x']]);
     await expectAsPlain((x) => reshaping.predict(x), false, (i) => tf.tensor1d([2 ** i, -1], 'int32'));
 
-    const noisy = graph([['shape', 'Shape', 'x'], ['y', 'RandomUniform', 'shape']]);
+    const noisy = graph([['shape', 'Shape', 'x'], ['y', 'RandomUniform', 'shape']], {});
     const x = random([4]);
     expect(new Set([1, 2, 3, 4].map(() => noisy.predict(x).dataSync().join())).size).toBe(4);
 
     let calls = 0;
     registerOp('Count', ({inputs}) => tf.add(inputs[0], ++calls));
-    const counting = graph([['y', 'Count', 'x']]);
+    const counting = graph([['y', 'Count', 'x']], {});
     const counts = [1, 2, 3].map(() => counting.predict(tf.scalar(0)).dataSync()[0]);
     deregisterOp('Count');
     expect(counts).toEqual([1, 2, 3]);
@@ -164,11 +164,11 @@ describeOnBoth('captureModels', () => {
   });
 
   it("sees a kernel that the app has put in the place of Texel's", async () => {
-    const model = graph([['y', 'Relu', 'x']]);
+    const model = graph([['y', 'Relu', 'x']], {});
     await expectAsPlain((x) => model.predict(x), true);
     const original = tf.getKernel('Relu', tf.getBackend());
     spyOn(console, 'warn');
-    tf.registerKernel({...original, kernelFunc: tf.getKernel('Neg', tf.getBackend()).kernelFunc});
+    tf.registerKernel({...original, kernelFunc: ({inputs}) => tf.neg(inputs.x)});
     await expectAsPlain((x) => model.predict(x), false).finally(() => tf.registerKernel(original));
   });
 

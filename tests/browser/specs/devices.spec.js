@@ -44,6 +44,10 @@ const MILD_FAULTS = {
       }),
     {targets: 8, readsBuffers: false},
   ],
+  'a readout mixes its lanes up': [
+    rewriteShaders((source) => source.replace(/elementAt\(first ?\+ ?1\)/, 'elementAt(first)')),
+    {targets: 8, readsBuffers: false},
+  ],
   'halves are clamped': [swapFormat('RGBA16F', 'RGBA8'), {targets: 8, storesHalves: false}],
   'bytes become floats with only 11 bits': [
     rewriteShaders((source) =>
@@ -96,8 +100,8 @@ const facts = () => JSON.parse(tf.backend().context.gpu.describe());
 describeOn('the self-test at the start', 'texel', {TEXEL_PROFILE: 'software'}, () => {
   const startFresh = freshBackends();
 
-  it('needs two programs, and leaves a sound device all its features', async () => {
-    expect((await countsOf(startFresh)).programs).toBe(2);
+  it('needs three programs, and leaves a sound device all its features', async () => {
+    expect((await countsOf(startFresh)).programs).toBe(3);
     expect(facts()).toEqual(
       jasmine.objectContaining({
         targets: 8,

@@ -83,13 +83,13 @@ describeOnGpu('deferred work', () => {
     expect(fences.calls.count()).toBe(1);
   });
 
-  it('reads each layer of a tiled result into a buffer of its own, and each buffer once', async () => {
+  it('reads each layer of a large tiled result into a buffer of its own, and each buffer once', async () => {
     const prototype = WebGL2RenderingContext.prototype;
     const [made, filled, read] = ['createBuffer', 'readPixels', 'getBufferSubData'].map(
       (name) => spyOn(prototype, name).and.callThrough().calls,
     );
     tf.env().set('TEXEL_PROFILE', 'software');
-    await tf.matMul(random([256, 64]), random([64, 256])).data();
+    await tf.matMul(random([1100, 8]), random([8, 1024])).data();
     expect(made.count()).toBeGreaterThan(1);
     expect([filled.count(), read.count()]).toEqual([made.count(), made.count()]);
   });

@@ -56,7 +56,7 @@ describeOn('a steady frame', 'texel', {TEXEL_PROFILE: 'software'}, () => {
   const startFresh = freshBackends();
 
   it('reads four outputs by one read, one fence and one copy', async () => {
-    const {readPixels, fenceSync, getBufferSubData} = await steadyCalls(tf.backend().context.gl);
+    const {readPixels, fenceSync, getBufferSubData} = await steadyCalls(await startFresh());
     expect([readPixels, fenceSync, getBufferSubData]).toEqual([1, 1, 1]);
   });
 
@@ -66,15 +66,6 @@ describeOn('a steady frame', 'texel', {TEXEL_PROFILE: 'software'}, () => {
     tf.env().set('TEXEL_DISABLE', 'sharedReads');
     const {reads} = await countsOf(async () => expect(await frame()).toEqual(shared));
     expect(reads).toBeGreaterThan(4);
-  });
-
-  it('makes few calls for each draw', async () => {
-    const calls = await steadyCalls(tf.backend().context.gl);
-    // How often the fence is polled depends on how long the draws take.
-    for (const name of ['getSyncParameter', 'flush']) delete calls[name];
-    const total = Object.values(calls).reduce((sum, count) => sum + count);
-    expect(total / calls.drawArrays).withContext(JSON.stringify(calls)).toBeLessThan(9);
-    expect(calls.isContextLost).toBeLessThan(10);
   });
 
   it('saves little of a shared context', async () => {

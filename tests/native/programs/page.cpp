@@ -49,7 +49,7 @@ void Page::step(unsigned seed) {
                                                            {4, withKept(&Page::read)},
                                                            {4, withKept(&Page::startReading)},
                                                            {2, [&] { settleRead(); }},
-                                                           {2, flush}, {4, takeTurn},
+                                                           {2, flush}, {4, takeTurn}, {1, [&] { repeatFrame(); }},
                                                            {2, [&] { exportOne(); }},
                                                            {3, [&] { grow(); }},
                                                            {3, [&] { train(); }},
@@ -116,6 +116,18 @@ void Page::meddle(const Twin& temporary) {
       world.note("a host kernel reads t", temporary.name);
       return world.expectEqual(world.engine.toHost(world.tensorOf(temporary)),
                                world.plainOf(temporary), "it");
+  }
+}
+
+/// The same layers again and again, so that their programs come to be ready.
+void Page::repeatFrame() {
+  const unsigned seed = world.below(1 << 30);
+  for (int frame = 0; frame < 3; ++frame) {
+    world.random.seed(seed);
+    tidy([&](Layers& layers) { return someLayers(layers, layers.small({32, width}), false); });
+    if (!kept_.empty()) startReading(kept_.back());
+    while (!reads_.empty()) settleRead();
+    for (int turn = 0; turn < 1000 && world.scheduler->advance() >= 0;) ++turn;
   }
 }
 

@@ -38,6 +38,7 @@ class Page {
   void tidy(const std::function<Twin(Layers&)>& work);
   Twin someLayers(Layers& layers, Twin x, bool meddles);
   void meddle(const Twin& temporary);
+  void repeatFrame();
   void disposeOne();
   void read(const Twin& twin);
   void startReading(const Twin& twin);
