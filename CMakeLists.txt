@@ -67,8 +67,7 @@ if(EMSCRIPTEN)
     src/graph/node.cpp src/graph/tensor.cpp src/graph/subgraph.cpp
     src/bindings/small_blocks.cpp
     # Each node of a job, and each draw
-    src/engine/recording.cpp src/engine/job.cpp src/ir/problem.cpp src/runtime/execute.cpp
-    src/gl/texture.cpp
+    src/engine/recording.cpp src/gl/texture.cpp
     # Each element of an upload, and each word of a shader
     src/gl/upload.cpp src/core/layout.cpp src/core/encoding.cpp src/core/compact.cpp
     src/core/fingerprint.cpp src/shader/glsl.cpp)

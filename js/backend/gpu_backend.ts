@@ -123,7 +123,7 @@ export class GpuBackend extends EngineBackend {
 
   /** @internal */
   override prepareRecording(): void {
-    this.context.makeCurrent();
+    if (this.letGo) this.context.enterToRecord();
     this.upkeep.noteWork();
     super.prepareRecording();
   }

@@ -121,6 +121,12 @@ export class Context {
     this.followFlags();
   }
 
+  /** Is enough before a call that only records: the module enters by itself if it starts work. */
+  enterToRecord(): void {
+    if (this.flags) this.makeCurrent();
+    else this.enter();
+  }
+
   followFlags(): void {
     this.makeCurrent();
     const flags = readFlags(this.flags);

@@ -77,6 +77,10 @@ int Job::countInputs(bool (*holds)(const Node&)) const {
   return count;
 }
 
+bool Job::countsOnPromises() const {
+  return countInputs([](const Node& node) { return node.isPromised(); }) > 0;
+}
+
 int Job::downloads() const {
   return countInputs([](const Node& node) { return !node.host(); });
 }

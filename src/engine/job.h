@@ -66,6 +66,7 @@ class Job {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] std::int64_t bytes() const { return bytes_; }
   [[nodiscard]] int countInputs(bool (*holds)(const Node&)) const;
+  [[nodiscard]] bool countsOnPromises() const;
   /// The inputs that are only on a device.
   [[nodiscard]] int downloads() const;
   /// About how many elements the heap would hold at once, if the host did it.

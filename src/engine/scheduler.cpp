@@ -8,53 +8,6 @@
 #include "ir/verify.h"
 
 namespace texel {
-namespace {
-
-/// Reads elements that are on the host. It shares them, so it outlives whatever becomes of their
-/// node.
-class HostDownload final : public Download {
- public:
-  explicit HostDownload(const Node& node) : elements_(node.host()), size_(node.size) {}
-
-  void finish(const Sink& sink) override { pour(*elements_, size_, sink); }
-
- private:
-  Elements elements_;
-  int size_;
-};
-
-/// Tells how long a download has blocked.
-class TimedDownload final : public Download {
- public:
-  TimedDownload(std::unique_ptr<Download> download, Scheduler& scheduler)
-      : download_(std::move(download)), scheduler_(&scheduler) {}
-
-  void finish(const Sink& sink) override {
-    const double start = scheduler_->now();
-    download_->finish(sink);
-    scheduler_->noteWait(scheduler_->now() - start);
-  }
-
- private:
-  std::unique_ptr<Download> download_;
-  Scheduler* scheduler_;
-};
-
-/// A host that has been chosen may take this many times what one that only stands in may: 512 MiB.
-constexpr std::int64_t roomOfChosenHost = 8;
-
-bool isSoftware(const Profile& profile) { return profile.name == std::string_view("software"); }
-
-/// Whether some input is on a device, or would be if the device had done all earlier work.
-bool followsDevice(const Job& job) {
-  return job.countInputs([](const Node& node) { return !node.isAtHand(); }) > 0;
-}
-
-bool countsOnPromises(const Job& job) {
-  return job.countInputs([](const Node& node) { return node.isPromised(); }) > 0;
-}
-
-}  // namespace
 
 double Scheduler::steadyMicroseconds() {
   const auto time = std::chrono::steady_clock::now().time_since_epoch();
@@ -106,26 +59,6 @@ void Scheduler::setStartsOnHost(bool startsOnHost) {
   if (processor_ && !isQueuePromised_) processor_->queue.clear();
 }
 
-Side Scheduler::side() const {
-  if (!startsOnHost_ || prefersGpu) return Side::Gpu;
-  return pacer_.side() == Side::Trying && isSoftware(options.profile) ? Side::Host : pacer_.side();
-}
-
-bool Scheduler::isTrying() const { return side() == Side::Trying && isHeavy(pacer_.heaviest()); }
-
-Standing Scheduler::standing() const {
-  if (isHostOnly()) return Standing::Failed;
-  if (side() != Side::Gpu && pacer_.favoursHost()) return Standing::HostIsFaster;
-  if (side() == Side::Host) return Standing::Software;
-  if (!processor_) return Standing::Lost;
-  const bool isReady = processor_->test.isDone() && processor_->queue.isEmpty() && !isTrying();
-  return isReady ? Standing::Gpu : Standing::Starting;
-}
-
-bool Scheduler::isStarting() const {
-  return isHostOnly() || (mayUseHost() && !observedPlace && standing() != Standing::Gpu);
-}
-
 void Scheduler::makePlan(Job& job, const IsTimeUp& isTimeUp) {
   if (job.plan()) return;
   const Device& device = *processor().device;
@@ -149,50 +82,6 @@ bool Scheduler::requestPrograms(Job& job) {
   if (!processor_->queue.add(job.plan())) return false;
   onBuildingNeeded();
   return true;
-}
-
-double Scheduler::hostTimeOf(const Job& job) const {
-  return job.hostMicroseconds() * options.thresholds.hostWeight;
-}
-
-bool Scheduler::isHeavy(double hostTime) const { return hostTime >= options.profile.roundTripTime; }
-
-/// Whether it is the host's for good, and so needs no plan.
-bool Scheduler::staysOnHost(const Job& job) const {
-  if (isHostOnly()) return true;
-  if (!mayUseHost() || job.request().destination || countsOnPromises(job)) return false;
-  if (!processor_ || (!followsDevice(job) && !isHeavy(hostTimeOf(job)))) return true;
-  return side() == Side::Host && !(job.request().isChore && job.downloads() > 0) &&
-         job.elementsOnHeap(host::Heap::Keeps) < roomOfChosenHost * options.thresholds.elementsOnHeap;
-}
-
-Place Scheduler::placeOf(Job& job) {
-  if (staysOnHost(job)) return Place::Host;
-  if (!mayUseHost()) return Place::Device;
-  const bool isReady = !requestPrograms(job);
-  if (countsOnPromises(job)) return Place::Waiting;
-  if (isReady && side() != Side::Trying) return Place::Device;
-  const double hostTime = hostTimeOf(job);
-  const bool fitsHeap = job.elementsOnHeap(host::Heap::Lends) < options.thresholds.elementsOnHeap;
-  if (isReady) {
-    const bool awaitsProbe = (isTrying() || isHeavy(hostTime)) && job.downloads() == 0;
-    return awaitsProbe && fitsHeap ? Place::HostForNow : Place::Device;
-  }
-  if (!fitsHeap || (job.request().isChore && job.downloads() > 0)) return Place::Waiting;
-  // Frames like those so far stay on the host until the probe, however few programs are left.
-  if (isTrying() && processor_->isBuilding() && hostTime <= 2 * pacer_.heaviest()) {
-    return Place::HostForNow;
-  }
-  // The host goes on until it has lost as much time as linking takes. So a program that never
-  // yields, and so never learns that its programs are ready, takes at most twice the least time.
-  const double loss = processor_->hostMicroseconds + hostTime +
-                      job.downloads() * options.profile.roundTripTime - job.plan()->microseconds;
-  return loss < processor_->queue.microseconds() ? Place::HostForNow : Place::Waiting;
-}
-
-void Scheduler::anticipate(Job& job) {
-  if (isHostOnly() || !processor_ || side() == Side::Host) return;
-  if (isHeavy(hostTimeOf(job)) || (followsDevice(job) && isStarting())) requestPrograms(job);
 }
 
 IsTimeUp Scheduler::beginSlice() const {
@@ -260,9 +149,7 @@ bool Scheduler::run(Job& job, Task& task, bool mayWait, const IsTimeUp& isTimeUp
     observedPlace = std::max(*observedPlace, std::exchange(place, Place::Device));
   }
   const bool isTested = place != Place::Host && processor().test.isDone();
-  const bool probes = place == Place::HostForNow && side() == Side::Trying && isTested &&
-                      !processor_->isBuilding() && isHeavy(hostTimeOf(job)) &&
-                      pacer_.wantsProbe(hostTimeOf(job)) && !requestPrograms(job);
+  const bool probes = place == Place::HostForNow && isTested && isDueForProbe(job);
   if (isTimeUp && isTested && (probes || place == Place::Device) &&
       !plan::uploadConstants(*job.plan(), job.subgraph(), device(), isTimeUp)) {
     return false;
@@ -274,10 +161,10 @@ bool Scheduler::run(Job& job, Task& task, bool mayWait, const IsTimeUp& isTimeUp
   if (place == Place::Waiting && mayWait) {
     waiting_.push_back(job.postpone());
     if (std::ssize(waiting_) > options.thresholds.waitingJobs) drawPostponed();
-  } else if (!isTested || countsOnPromises(job)) {
+  } else if (!isTested || job.countsOnPromises()) {
     // These change the graph and the device's features, so the job is made anew.
     advanceTest(true);
-    if (countsOnPromises(job)) drawPostponed();
+    if (job.countsOnPromises()) drawPostponed();
     Job again(job.request());
     if (again.size() > 0) run(again, task, mayWait, nullptr);
   } else {
@@ -328,27 +215,6 @@ bool Scheduler::goOnOnHost(Task& task, const IsTimeUp& isTimeUp) {
 void Scheduler::endOnHost(const Task& task) {
   ++jobsOnHost;
   if (task.work > 0) pacer_.noteHost(task.work, task.microseconds);
-}
-
-void Scheduler::probe(const Job& job) {
-  ++tally["probes"];
-  pacer_.beginProbe(hostTimeOf(job));
-  try {
-    job.drawInVain(device(), observer);
-    onProbe();
-  } catch (const Error&) {
-    pacer_.noteProbe(INFINITY, true);
-  }
-}
-
-// One round trip is not held against the device: the page's thread is free meanwhile.
-void Scheduler::noteWait(double microseconds) {
-  if (!processor_ || processor_->isBuilding()) return pacer_.forgetDraws();
-  pacer_.noteWait(std::max(microseconds - options.profile.roundTripTime, 0.0));
-}
-
-void Scheduler::noteProbe(double microseconds, bool hasEnded) {
-  pacer_.noteProbe(std::max(microseconds - options.profile.roundTripTime, 0.0), hasEnded);
 }
 
 void Scheduler::draw(Job& job) {
@@ -402,16 +268,6 @@ void Scheduler::drawPostponed() {
 
 void Scheduler::cancelWaiting() {
   for (const Promise& promise : std::exchange(waiting_, {})) promise.withdraw();
-}
-
-std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing) {
-  if (!node->isLeaf()) compute({{node}});
-  if (node->host()) return std::make_unique<HostDownload>(*node);
-  require(!node->isLost(), dataIsGone);
-  processor().nodesSinceWait = 0;
-  // A deferred one touches no state until it is sent. Storage means that the device has been tested.
-  if (timing == Timing::Deferred) return processor_->device->download(node->device(), timing);
-  return std::make_unique<TimedDownload>(device().download(node->device(), timing), *this);
 }
 
 int Scheduler::advance(bool isHidden) {

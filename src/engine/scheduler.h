@@ -154,6 +154,7 @@ class Scheduler {
   void advanceTest(bool finishes);
   [[nodiscard]] IsTimeUp beginSlice() const;
   void resume(const IsTimeUp& isTimeUp);
+  [[nodiscard]] bool isDueForProbe(Job& job);
   /// These three give false if they have paused.
   bool run(Job& job, Task& task, bool mayWait, const IsTimeUp& isTimeUp);
   bool runOnHost(Job& job, Task& task, bool isForNow, const IsTimeUp& isTimeUp);

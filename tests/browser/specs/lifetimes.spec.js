@@ -43,6 +43,7 @@ describeOn('while programs are built', 'texel', {TEXEL_HOST_START: true}, () => 
     const x = tensorOf([384, 384], () => 1);
     const y = tf.relu(tf.matMul(x, x));
     const pending = y.data();
+    tf.env().set('TEXEL_HOST_START', false);
     tf.neg(y).dataToGPU();
     expect(tally().standIns).toBe(1);
     expect(new Set(await pending)).toEqual(new Set([384]));

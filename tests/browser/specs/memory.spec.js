@@ -51,6 +51,8 @@ describeOnGpu('a temporary that lives until its tidy ends', () => {
   }
 
   it('is read later with no further draw, if a pass has had to store it', async () => {
+    // Else each read of several layers takes a draw of its own.
+    tf.env().set('TEXEL_DISABLE', 'sharedReads');
     const [x, weights] = [random([1024, 64]), random([64, 64], {low: -0.2, high: 0.2})];
     for (let frame = 0; frame < 3; frame++) {
       const {draws} = await countsOf(() => tf.tidy(() => void layers(x, weights)[6].dataSync()));
