@@ -16,7 +16,12 @@ const OF_MODULE = {
   TEXEL_KEEP_HOST_COPIES: true,
 };
 
-const DEFAULTS = {...OF_MODULE, TEXEL_MAX_CONTEXT_LOSSES: 3, TEXEL_BACKUP_MS: 1000};
+const DEFAULTS = {
+  ...OF_MODULE,
+  TEXEL_MAX_CONTEXT_LOSSES: 3,
+  TEXEL_BACKUP_MS: 1000,
+  TEXEL_THREADS: 0,
+};
 
 type AllFlags = typeof DEFAULTS;
 export type Flags = typeof OF_MODULE;

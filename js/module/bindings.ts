@@ -177,6 +177,8 @@ export interface Module {
   openSession(gpu: Gpu | null): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;
+  shareAllWork(): void;
+  piecesOfWorkers(): number;
 }
 
 /** What the module calls in the shim. */
