@@ -14,7 +14,7 @@ option(TEXEL_FUZZ "Build the libFuzzer target in place of the native tests; need
 add_compile_options(-Wall -Wextra -Wno-unknown-pragmas -fno-strict-aliasing)
 
 if(EMSCRIPTEN)
-  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint
+  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint -sWASM_WORKERS
     -fno-threadsafe-statics -fno-c++-static-destructors
     # The names of types would only serve embind's own error messages.
     -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
@@ -81,6 +81,7 @@ if(EMSCRIPTEN)
   add_custom_command(
     OUTPUT embedded_tiles.cpp
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
+            -Wl,--max-memory=2147483648
             -Wno-version-check -I${PROJECT_SOURCE_DIR}/src -o relaxed_tiles.wasm
             ${PROJECT_SOURCE_DIR}/src/host/loops/wide_tiles.cpp
     COMMAND ${CMAKE_COMMAND} -DINPUT=relaxed_tiles.wasm -DOUTPUT=embedded_tiles.cpp
@@ -100,7 +101,9 @@ if(EMSCRIPTEN)
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0
     # js/module/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
     -sENVIRONMENT=web,worker
-    -sINCOMING_MODULE_JS_API=instantiateWasm
+    -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
+    # js/module/threads.ts makes the memory, and shares it only where threads can run.
+    -sWASM_WORKERS -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=2GB
     -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64,lengthBytesUTF8,stringToUTF8
     # No eval, for pages with a strict Content-Security-Policy.
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
@@ -118,9 +121,10 @@ else()
     set_source_files_properties(tests/fuzz/examples.cpp PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   else()
+    find_package(Threads REQUIRED)
     file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/native/*.cpp)
     add_executable(texel_tests ${test_sources})
-    target_link_libraries(texel_tests PRIVATE texel_core texel_host Catch2::Catch2WithMain)
+    target_link_libraries(texel_tests PRIVATE texel_core texel_host Catch2::Catch2WithMain Threads::Threads)
     target_include_directories(texel_tests PRIVATE tests/native)
     target_precompile_headers(texel_tests PRIVATE src/core/precompiled.h <catch2/catch_test_macros.hpp>)
   endif()

@@ -18,10 +18,15 @@ const own = {
 };
 
 function register(): void {
-  registerBackends(async (imports) => {
+  registerBackends(async (imports, edit) => {
     // Bundlers recognise this very form, and copy the file.
     const url = wasmUrl ?? new URL('./texel.wasm', import.meta.url);
-    return WebAssembly.instantiateStreaming(fetch(url), imports).catch((error) => {
+    const started = edit
+      ? fetch(url).then(async (file) =>
+          WebAssembly.instantiate(edit(await file.arrayBuffer()), imports),
+        )
+      : WebAssembly.instantiateStreaming(fetch(url), imports);
+    return started.catch((error) => {
       throw new Error(`Is ${url} served, as application/wasm? See setWasmUrl. ${String(error)}`);
     });
   }, GpuBackend);

@@ -2,10 +2,17 @@
 
 declare module 'texel:glue' {
   /** Runs Emscripten's glue code, which fills `module` in when `start` is called. */
-  export default function runGlue(module: object): {
+  export default function runGlue(
+    module: object,
+    Worker: new () => object,
+  ): {
     imports: WebAssembly.Imports;
-    start(instance: WebAssembly.Instance): void;
+    start(instance: WebAssembly.Instance, module: WebAssembly.Module): void;
   };
+  /** The same code as text, for workers. */
+  export const workerScript: string;
+  /** Which of the module's bytes says whether its memory is shared. */
+  export const memoryFlagsAt: number;
 }
 
 declare module 'texel:wasm' {

@@ -1,7 +1,11 @@
 import {util} from '@tensorflow/tfjs-core';
-import type {BackendTimingInfo} from '@tensorflow/tfjs-core';
+import type {BackendTimingInfo, DataId} from '@tensorflow/tfjs-core';
 
+import {shareThread} from '../gl/fence.js';
+import {wasm} from '../module/module.js';
+import {areWorkersStarting} from '../module/threads.js';
 import {EngineBackend} from './engine_backend.js';
+import type {Values} from './entry.js';
 
 /** The `texel-cpu` backend: the engine with no GPU, which computes everything in WebAssembly. */
 export class CpuBackend extends EngineBackend {
@@ -9,10 +13,26 @@ export class CpuBackend extends EngineBackend {
     super(null);
   }
 
+  override async read(dataId: DataId): Promise<Values> {
+    const values = await super.read(dataId);
+    if (areWorkersStarting()) await shareThread();
+    return values;
+  }
+
   override async time(f: () => void): Promise<BackendTimingInfo> {
     this.flush();
     const start = util.now();
     this.computeAllOf(f);
     return {kernelMs: util.now() - start};
+  }
+
+  /** @internal For tests: from now on, threads share even the smallest work. */
+  shareAllWork(): void {
+    wasm().shareAllWork();
+  }
+
+  /** @internal For tests: how many pieces of work other threads have done. */
+  piecesOfWorkers(): number {
+    return wasm().piecesOfWorkers();
   }
 }

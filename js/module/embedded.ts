@@ -14,10 +14,12 @@ function wasmBytes(): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-export const instantiateEmbedded: Instantiate = (imports) => {
+export const instantiateEmbedded: Instantiate = (imports, edit) => {
   const bytes = wasmBytes();
+  edit?.(bytes.buffer);
   try {
-    return new WebAssembly.Instance(new WebAssembly.Module(bytes), imports);
+    const module = new WebAssembly.Module(bytes);
+    return {module, instance: new WebAssembly.Instance(module, imports)};
   } catch (error) {
     // Before version 115, Chromium's main thread refuses a module of over 4 KB in this way.
     if (error instanceof RangeError) return WebAssembly.instantiate(bytes, imports);

@@ -3,11 +3,15 @@ import runGlue from 'texel:glue';
 
 import {callbacks} from './bindings.js';
 import type {Module} from './bindings.js';
+import {InlineWorker, createMemory, importSharedMemory, wantedThreads} from './threads.js';
 
-/** How an entry of the package gets an instance. */
+type Started = WebAssembly.WebAssemblyInstantiatedSource;
+
+/** How an entry of the package gets an instance. An `edit` changes the bytes first, in place. */
 export type Instantiate = (
   imports: WebAssembly.Imports,
-) => WebAssembly.Instance | Promise<{instance: WebAssembly.Instance}>;
+  edit?: (bytes: ArrayBuffer) => ArrayBuffer,
+) => Started | Promise<Started>;
 
 let instantiate: Instantiate;
 let loaded: Module | undefined;
@@ -27,16 +31,17 @@ function refuse(cause: unknown): never {
 }
 
 function load(): void {
-  const module = {...callbacks};
-  const {imports, start} = runGlue(module);
-  const finish = (instance: WebAssembly.Instance): void => {
-    start(instance);
+  const {memory, isShared} = createMemory();
+  const module = {...callbacks, wantedThreads, wasmMemory: memory};
+  const {imports, start} = runGlue(module, InlineWorker);
+  const finish = (started: Started): void => {
+    start(started.instance, started.module);
     loaded = module as unknown as Module;
   };
   try {
-    const result = instantiate(imports);
-    if (result instanceof WebAssembly.Instance) finish(result);
-    else loading = result.then(({instance}) => finish(instance), refuse);
+    const result = instantiate(imports, isShared ? importSharedMemory : undefined);
+    if ('instance' in result) finish(result);
+    else loading = result.then(finish, refuse);
   } catch (error) {
     refuse(error);
   }

@@ -3,7 +3,12 @@
 addToLibrary({
   linkSideModule__deps: ['$wasmTable'],
   linkSideModule: (address, size) => {
-    const bytes = HEAPU8.subarray(address, address + size);
+    const bytes = HEAPU8.slice(address, address + size);
+    if (wasmMemory.buffer[Symbol.toStringTag] === 'SharedArrayBuffer') {
+      // The import has to say so, in the flags that follow its name and kind.
+      const before = 'memory\x02';
+      bytes[String.fromCharCode(...bytes).indexOf(before) + before.length] |= 2;
+    }
     if (!WebAssembly.validate(bytes)) return 0;
     const module = new WebAssembly.Module(bytes);
     const {exports} = new WebAssembly.Instance(module, {env: {memory: wasmMemory}});

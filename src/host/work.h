@@ -1,7 +1,8 @@
 // How the host's work is cut up. The cuts depend on sizes alone, so a result has the same bits
-// wherever the work is paused.
+// wherever the work is paused, and however many threads share it.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -68,12 +69,26 @@ class Work {
   bool advance(const std::function<bool()>& isTimeUp);
 
  private:
+  /// The pieces with which one thread starts. They are neighbours, so the thread tends to find in
+  /// its own cache what it wrote for the task before. Each has a cache line to itself.
+  struct alignas(64) Portion {
+    std::atomic<int> next;
+    int end;
+  };
+
+  void start(const Task& task);
+  bool runAlone(const Task& task, const std::function<bool()>& isTimeUp);
+  bool runShared(const Task& task, const std::function<bool()>& isTimeUp);
+
   std::vector<Task> tasks_;
   std::vector<Buffer> buffers_;
   std::vector<std::shared_ptr<const void>> owners_;
   Buffer scratch_;
   std::size_t current_ = 0;
-  int unitsDone_ = 0;
+  bool isStarted_ = false;
+  int threads_ = 1;
+  int nextPiece_ = 0;  ///< Of a task that is not shared.
+  std::vector<Portion> portions_;
 };
 
 }  // namespace texel::host

@@ -9,7 +9,25 @@ import '@tensorflow/tfjs-core/dist/register_all_gradients';
 import {setTestEnvs} from '@tensorflow/tfjs-core/dist/jasmine_util';
 import '../../dist/index.js';
 
-export async function run({backend, flags, only, devices = ['desktop']}, report) {
+/** The suite's tensors are too small to be worth sharing, so threads are made to share them anyway. */
+async function runOnThreads(flags, runAll, report) {
+  tf.env().setFlags(flags);
+  await tf.setBackend('texel-cpu');
+  const backend = tf.backend();
+  backend.shareAllWork();
+  // A worker starts only while the page yields.
+  for (let tries = 0; tries < 1000 && backend.piecesOfWorkers() === 0; tries++) {
+    tf.tidy(() => tf.exp(tf.ones([1 << 16])).dataSync());
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  const before = backend.piecesOfWorkers();
+  const counts = await runAll();
+  const pieces = backend.piecesOfWorkers() - before;
+  report(`${pieces > 0 ? 'Workers' : 'FAIL workers'} did ${pieces} pieces of the specs' work`);
+  return {...counts, failed: counts.failed + Number(pieces === 0)};
+}
+
+export async function run({backend, flags, only, sharesAll, devices = ['desktop']}, report) {
   // The Draw specs take the environment's name both as a canvas context type and as a backend.
   const name = backend === 'texel' ? 'webgl2' : '2d';
   const engine = tf.engine();
@@ -31,5 +49,7 @@ export async function run({backend, flags, only, devices = ['desktop']}, report)
     tf.env().setFlags({...tf.env().getFlags(), ...DEVICES[device], TEXEL_VERIFY, ...flags});
     return ` (${device})`;
   };
-  return runSpecs((spec) => new RegExp(only).test(spec) && applies(spec), report, chooseDevice);
+  const runAll = () =>
+    runSpecs((spec) => new RegExp(only).test(spec) && applies(spec), report, chooseDevice);
+  return sharesAll ? runOnThreads(flags, runAll, report) : runAll();
 }

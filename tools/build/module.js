@@ -1,20 +1,49 @@
 // What Emscripten built, as the modules that js/wasm.d.ts declares.
 import fs from 'node:fs';
 import path from 'node:path';
+import * as esbuild from 'esbuild';
+
+/** @param {string} folder where the module was built */
+const scriptIn = (folder) => fs.readFileSync(path.join(folder, 'texel.js'), 'utf8');
 
 /**
  * The glue code as a function. It asks for an instance, and goes on when `start` brings one.
  * @param {string} folder where the module was built
  */
-const glueIn = (folder) => `function (Module) {
+const glueIn = (folder) => `function (Module, Worker) {
   let request;
   Module.instantiateWasm = (imports, start) => (request = {imports, start});
-  ${fs.readFileSync(path.join(folder, 'texel.js'), 'utf8')}
+  ${scriptIn(folder)}
   return request;
 }`;
 
-/** @param {string} folder where the module was built */
-export const bytesIn = (folder) => fs.readFileSync(path.join(folder, 'texel.wasm'));
+/**
+ * The glue code as text, which no bundler rewrites. A function's own source would not be safe so.
+ * @param {string} folder where the module was built
+ */
+const workerScriptIn = (folder) =>
+  esbuild.transformSync(`(() => {${scriptIn(folder)}})()`, {minify: true, target: 'es2020'}).code;
+
+/**
+ * Finds the flags of the memory's import: after its name, and the byte that says it is a memory.
+ * @param {Buffer} bytes
+ */
+function memoryFlagsIn(bytes) {
+  const before = '\x03env\x06memory\x02';
+  const at = bytes.indexOf(before);
+  if (at < 0) throw new Error('The module does not import its memory.');
+  return at + before.length;
+}
+
+/**
+ * The module, for a memory that is not shared. js/module/threads.ts turns that back where it may.
+ * @param {string} folder where the module was built
+ */
+export function bytesIn(folder) {
+  const bytes = fs.readFileSync(path.join(folder, 'texel.wasm'));
+  bytes[memoryFlagsIn(bytes)] &= ~2;
+  return bytes;
+}
 
 /**
  * Starts the module, and asks for its registry.
@@ -23,7 +52,7 @@ export const bytesIn = (folder) => fs.readFileSync(path.join(folder, 'texel.wasm
  */
 export function kernelsIn(folder) {
   /** @type {Record<string, any>} */
-  const module = {};
+  const module = {wasmMemory: new WebAssembly.Memory({initial: 256, maximum: 256})};
   const {imports, start} = new Function(`return ${glueIn(folder)}`)()(module);
   start(new WebAssembly.Instance(new WebAssembly.Module(bytesIn(folder)), imports));
   return module.kernelTable();
@@ -60,7 +89,9 @@ export function linkModule(folder) {
   );
   /** @type {Record<string, string>} */
   const sources = {
-    'texel:glue': `export default ${glueIn(folder)}`,
+    'texel:glue': `export default ${glueIn(folder)}
+      export const workerScript = ${JSON.stringify(workerScriptIn(folder))};
+      export const memoryFlagsAt = ${memoryFlagsIn(bytesIn(folder))};`,
     'texel:wasm': `export default ${JSON.stringify(spell(bytesIn(folder)))}`,
     'texel:kernels': `export default ${JSON.stringify(kernels)}`,
   };

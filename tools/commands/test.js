@@ -92,6 +92,16 @@ const allOnGpu = (options) => ({
 });
 
 /**
+ * @param {Options} options
+ * @param {number} threads
+ */
+const allOnCpu = (options, threads) => ({
+  ...options,
+  backend: 'texel-cpu',
+  flags: {TEXEL_THREADS: threads, ...options.flags},
+});
+
+/**
  * These run only when named, or all together as `devices`.
  * @type {Record<string, (options: Options) => Promise<Counts>>}
  */
@@ -132,7 +142,9 @@ const SUITES = {
       devices: ['software'],
       quirk: SMALL_MODULES,
     }),
-  'conformance-cpu': (options) => inBrowser('conformance', {...options, backend: 'texel-cpu'}),
+  'conformance-cpu': (options) => inBrowser('conformance', allOnCpu(options, 1)),
+  'conformance-threads': (options) =>
+    inBrowser('conformance', {...allOnCpu(options, 3), sharesAll: true}),
 };
 
 /**
