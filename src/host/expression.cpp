@@ -11,6 +11,8 @@ namespace {
 constexpr int chunkSize = 1024;
 constexpr int longestPeriod = 2048;
 
+using Step = Chain::Step;
+
 int periodOf(const plan::Operation& node) {
   if (node.size == 1) return 1;
   const View* view = node.as<View>();
@@ -54,22 +56,60 @@ int Expression::valueOf(int index, const InputOf& inputOf, Work& work) {
 
 void Expression::addOperation(int index, bool isLast, const InputOf& inputOf, Work& work) {
   const std::span<const int> inputs = problem_.inputs(index);
-  std::array<int, 3> arguments{};
-  int period = isLast ? 0 : 1;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i] = i < inputs.size() ? valueOf(inputs[i], inputOf, work) : arguments[0];
-    period = commonPeriod(period, values_[arguments[i]].period);
+  const Operator op = problem_[index].as<Elementwise>()->op;
+  const DType dtype = problem_[inputs[0]].dtype;
+  Value value{.operation = index, .loop = loopOf(op, dtype), .period = isLast ? 0 : 1};
+  for (std::size_t i = 0; i < value.arguments.size(); ++i) {
+    value.arguments[i] = i < inputs.size() ? valueOf(inputs[i], inputOf, work) : value.arguments[0];
+    value.period = commonPeriod(value.period, values_[value.arguments[i]].period);
   }
-  for (const int argument : arguments) {
+  if (value.period == 0) {
+    nanoseconds_ += nanosecondsOf(op);
+    if (dtype == DType::Float32 && joinsChains) joinChain(value);
+  }
+  for (const int argument : value.arguments) {
     values_[argument].lastUser = static_cast<int>(values_.size());
   }
-  const Operator op = problem_[index].as<Elementwise>()->op;
-  Value& value = values_.emplace_back();
-  value.operation = index;
-  value.loop = loopOf(op, problem_[inputs[0]].dtype);
-  value.arguments = arguments;
-  value.period = period;
-  if (period == 0) nanoseconds_ += nanosecondsOf(op);
+  values_.push_back(value);
+}
+
+/// Has an operation do the work of an argument that nothing else uses, or else start a chain.
+void Expression::joinChain(Value& value) {
+  const Operator op = problem_[value.operation].as<Elementwise>()->op;
+  const auto own = value.arguments;
+  const auto isOpen = [&](int argument) {
+    const Value& other = values_[argument];
+    return other.chain.first != Step::None && !other.chain.clips &&
+           problem_[other.operation].uses == 1;
+  };
+  const auto takeOver = [&](int argument) {
+    value.chain = values_[argument].chain;
+    value.arguments = values_[argument].arguments;
+    values_[argument].loop = nullptr;
+  };
+  if (op == Operator::Add || op == Operator::Multiply) {
+    const Step step = op == Operator::Add ? Step::Add : Step::Multiply;
+    const auto hasRoom = [&](int side) {
+      return isOpen(own[side]) && values_[own[side]].chain.second == Step::None;
+    };
+    if (hasRoom(0) || hasRoom(1)) {
+      const int side = hasRoom(0) ? 0 : 1;
+      takeOver(own[side]);
+      value.chain.second = step;
+      value.arguments[2] = own[1 - side];
+    } else {
+      value.chain.first = step;
+    }
+  } else if (op == Operator::Clip && isOpen(own[0]) && values_[own[1]].period == 1 &&
+             values_[own[2]].period == 1) {
+    takeOver(own[0]);
+    value.chain.clips = true;
+    value.arguments[3] = own[1];
+    value.arguments[4] = own[2];
+  } else {
+    return;
+  }
+  value.loop = loopOf(value.chain);
 }
 
 /// An operation overwrites an argument that nothing needs afterwards. The last writes the output.
@@ -114,11 +154,12 @@ void Expression::apply(const Value& value, Range range, Word* to, const Word* ou
                        const Word* scratch) const {
   const auto chunkOf = [&](int argument) -> const Word* {
     const Value& other = values_[value.arguments[argument]];
+    if (other.period == 1) return other.pattern.data();
     if (other.period > 0) return &other.pattern[range.first % other.period];
     if (other.words) return other.words + range.first;
     return other.place == inOutput ? out + range.first : scratch + other.place;
   };
-  value.loop(chunkOf(0), chunkOf(1), chunkOf(2), to, range.size());
+  value.loop({chunkOf(0), chunkOf(1), chunkOf(2), chunkOf(3), chunkOf(4)}, to, range.size());
 }
 
 void Expression::run(Range range, Word* out, Word* scratch) const {

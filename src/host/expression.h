@@ -30,6 +30,9 @@ class Expression {
   Expression(const Expression&) = delete;
   Expression& operator=(const Expression&) = delete;
 
+  /// Whether operations that make a `Chain` run as one. That changes no bit.
+  static inline bool joinsChains = true;
+
   /// For each element.
   [[nodiscard]] double nanoseconds() const { return nanoseconds_; }
   [[nodiscard]] int scratchWords() const { return scratchWords_; }
@@ -43,20 +46,22 @@ class Expression {
   /// The anchor's result, an input, or the result of an operation.
   struct Value {
     int operation = plan::none;
-    std::optional<Input> input;
+    std::optional<Input> input = {};
     ElementLoop loop = nullptr;
-    std::array<int, 3> arguments = {};
+    std::array<int, std::tuple_size_v<Arguments>> arguments = {};
+    Chain chain = {};  ///< What the loop does, if later operations may join it.
     /// A scalar, a bias and what is made of them repeat after this many elements, so they are laid
     /// out once. 0 for any other value.
     int period = 0;
     int lastUser = 0;
-    std::span<Word> pattern;      ///< One chunk, and one period more.
-    const Word* words = nullptr;  ///< All of them, for an input that lies in order.
-    int place = inOutput;         ///< Of any other value's chunk, in the scratch.
+    std::span<Word> pattern = {};  ///< One chunk, and one period more.
+    const Word* words = nullptr;   ///< All of them, for an input that lies in order.
+    int place = inOutput;          ///< Of any other value's chunk, in the scratch.
   };
 
   int valueOf(int index, const InputOf& inputOf, Work& work);
   void addOperation(int index, bool isLast, const InputOf& inputOf, Work& work);
+  void joinChain(Value& value);
   void assignPlaces(Work& work);
   void layOut(const Value& value) const;
   void apply(const Value& value, Range range, Word* to, const Word* out, const Word* scratch) const;

@@ -2,6 +2,8 @@
 // indices are not to be trusted. A primitive outlives its tasks, and the `Operands` do not.
 #pragma once
 
+#include <array>
+
 #include "graph/primitives/basic.h"
 #include "graph/primitives/fourier.h"
 #include "graph/primitives/indexing.h"
@@ -13,9 +15,22 @@
 
 namespace texel::host {
 
+/// An operator's operands come first, and the bounds of a `Chain` last.
+using Arguments = std::array<const Word*, 5>;
 /// Applies an operator to `count` elements. `out` is one of the operands, or overlaps none.
-using ElementLoop = void (*)(const Word* a, const Word* b, const Word* c, Word* out, int count);
+using ElementLoop = void (*)(const Arguments& arguments, Word* out, int count);
 ElementLoop loopOf(Operator op, DType operands);
+
+/// `clip((a first b) second c, low, high)` on floats, in one loop. It is rounded step by step, and
+/// its bounds are single elements. Biases, norms, residuals and most activations have this form.
+struct Chain {
+  enum class Step : std::uint8_t { None, Add, Multiply };
+  Step first = Step::None;
+  Step second = Step::None;
+  bool clips = false;
+};
+/// For a chain with a first step.
+ElementLoop loopOf(const Chain& chain);
 
 /// Its one input is the view itself.
 void addTasks(const View& primitive, Operands& operands);

@@ -58,10 +58,12 @@ void addTasks(const Depthwise& primitive, Operands& operands) {
                                       : sumTaps<float, 1, 1>;
   const auto sumStrips = [=, &window](Range pixels, Word* scratch) {
     forEachStrip(window, pixels, scratch, [&](const Strip& strip) {
-      for (int first = 0; first < strip.count;) {
-        const bool takesFour = channels >= 8 && first + 4 <= strip.count;
-        (takesFour ? sumTaps<Floats, 4, 2> : sumOne)(arrays, strip, first);
-        first += takesFour ? 4 : 1;
+      if (channels < 8 || strip.count < 4) {
+        for (int first = 0; first < strip.count; ++first) sumOne(arrays, strip, first);
+        return;
+      }
+      for (int first = 0; first < strip.count; first += 4) {
+        sumTaps<Floats, 4, 2>(arrays, strip, std::min(first, strip.count - 4));
       }
     });
   };

@@ -12,7 +12,8 @@ constexpr bool isUnrolled(Operator op) {
 }
 
 template <typename Element, Operator Op, auto Function>
-void loop(const Word* a, const Word* b, const Word* c, Word* out, int count) {
+void loop(const Arguments& arguments, Word* out, int count) {
+  [[maybe_unused]] const auto [a, b, c, low, high] = arguments;
   constexpr int arity = infoOf(Op).arity;
   [[maybe_unused]] constexpr int vectors = std::is_same_v<Element, float> && isUnrolled(Op) ? 4 : 1;
   const auto load = [](Word word) { return std::bit_cast<Element>(word); };

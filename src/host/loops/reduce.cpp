@@ -20,6 +20,18 @@ Total reduceRow(const auto* row, int length, Total identity) {
   return Combine(Combine(totals[0], totals[1]), Combine(totals[2], totals[3]));
 }
 
+/// Combines `Count` rows with their totals, which are loaded and stored only once for all of them.
+template <typename Total, auto Combine, int Count>
+void combineRows(const auto* rows, int inner, Total* totals) {
+  TEXEL_VECTORIZE
+  for (int i = 0; i < inner; ++i) {
+    Total total = totals[i];
+    TEXEL_UNROLL
+    for (int row = 0; row < Count; ++row) total = Combine(total, Total{rows[row * inner + i]});
+    totals[i] = total;
+  }
+}
+
 /// Floats are combined as doubles, so that a long sum loses nothing that float32 can show.
 template <typename Element, typename Total, auto Combine>
 void reduce(const Reduce& primitive, Operands& operands) {
@@ -35,10 +47,10 @@ void reduce(const Reduce& primitive, Operands& operands) {
     if (inner == 1) {
       totals[0] = Combine(totals[0], reduceRow<Total, Combine>(in, steps.size(), identity));
     } else {
-      for (int step = steps.first; step < steps.end; ++step, in += inner) {
-        TEXEL_VECTORIZE
-        for (int i = 0; i < inner; ++i) totals[i] = Combine(totals[i], Total{in[i]});
-      }
+      int left = steps.size();
+      for (; left >= 4; left -= 4, in += 4 * inner)
+        combineRows<Total, Combine, 4>(in, inner, totals);
+      for (; left > 0; --left, in += inner) combineRows<Total, Combine, 1>(in, inner, totals);
     }
     if (steps.end < length) return;
     TEXEL_AS_WRITTEN

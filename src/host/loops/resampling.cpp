@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/loops.h"
+#include "host/loops/simd.h"
 
 namespace texel::host {
 namespace {
@@ -15,23 +16,33 @@ struct Coordinate {
   float fraction = 0;
 };
 
-float blend(float a, float b, float fraction) { return fraction == 0 ? a : a + (b - a) * fraction; }
+auto blend(auto a, auto b, float fraction) { return fraction == 0 ? a : a + (b - a) * fraction; }
+
+/// Takes one channel at a time, or a vector of them.
+template <typename Lanes>
+void blendCorners(const std::array<const Word*, 4>& corners, float y, float x,
+                  std::span<Word> out) {
+  constexpr int lanes = countOf<Lanes>;
+  const int channels = static_cast<int>(out.size());
+  TEXEL_AS_WRITTEN
+  for (int next = 0; next < channels; next += lanes) {
+    const int channel = std::min(next, channels - lanes);
+    const auto at = [&](int corner) { return load<Lanes>(corners[corner] + channel); };
+    store(&out[channel], blend(blend(at(0), at(1), x), blend(at(2), at(3), x), y));
+  }
+}
 
 /// Writes one output pixel. `pixelAt(y, x)` gives the channels of an input pixel.
 void samplePixel(const auto& pixelAt, Coordinate y, Coordinate x, std::span<Word> out) {
+  if (y.fraction == 0 && x.fraction == 0) {
+    return copyWords(pixelAt(y.pixel, x.pixel), static_cast<int>(out.size()), out.data());
+  }
   const int below = y.pixel + static_cast<int>(y.fraction != 0);
   const int right = x.pixel + static_cast<int>(x.fraction != 0);
-  const Word* corners[] = {pixelAt(y.pixel, x.pixel), pixelAt(y.pixel, right),
+  const std::array corners{pixelAt(y.pixel, x.pixel), pixelAt(y.pixel, right),
                            pixelAt(below, x.pixel), pixelAt(below, right)};
-  if (y.fraction == 0 && x.fraction == 0) {
-    for (std::size_t c = 0; c < out.size(); ++c) out[c] = corners[0][c];
-    return;
-  }
-  for (std::size_t c = 0; c < out.size(); ++c) {
-    const auto at = [&](int corner) { return std::bit_cast<float>(corners[corner][c]); };
-    out[c] =
-        toWord(blend(blend(at(0), at(1), x.fraction), blend(at(2), at(3), x.fraction), y.fraction));
-  }
+  if (out.size() < 4) return blendCorners<float>(corners, y.fraction, x.fraction, out);
+  blendCorners<Floats>(corners, y.fraction, x.fraction, out);
 }
 
 const Coordinate* coordinatesOf(const Stretch& axis, Interpolation interpolation, Work& work) {
@@ -127,13 +138,14 @@ void addTasks(const Resize& primitive, Operands& operands) {
   const auto resizeLine = [=, &primitive, out = operands.words](int line, Range part) {
     const Word* image = images + line / primitive.y.output * primitive.y.input * lineSize;
     const auto pixelAt = [&](int y, int x) { return image + y * lineSize + x * channels; };
+    const Coordinate y = rows[line % primitive.y.output];
+    const std::span<Word> pixels = out.subspan(line * primitive.x.output * channels);
     for (int x = part.first; x < part.end; ++x) {
-      samplePixel(pixelAt, rows[line % primitive.y.output], columns[x],
-                  out.subspan((line * primitive.x.output + x) * channels, channels));
+      samplePixel(pixelAt, y, columns[x], pixels.subspan(x * channels, channels));
     }
   };
   operands.write({.units = operands.size() / channels,
-                  .nanoseconds = 5.0 + channels,
+                  .nanoseconds = 3 + 0.4 * channels,
                   .run = [=, width = primitive.x.output](Range pixels, Word* /*scratch*/) {
                     forEachLine(pixels, width, resizeLine);
                   }});

@@ -28,6 +28,8 @@ Lanes load(const void* from) {
   return lanes;
 }
 
+inline Floats splat(float x) { return Floats{x, x, x, x}; }
+
 void store(void* to, auto lanes) { std::memcpy(to, &lanes, sizeof lanes); }
 
 /// In WebAssembly, memcpy is a call into the engine, which takes longer than a short row does. The

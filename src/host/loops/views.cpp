@@ -3,27 +3,43 @@
 #include <algorithm>
 
 #include "host/loops/simd.h"
+#include "host/work.h"
 
 namespace texel::host {
 namespace {
 
-/// Fills `out` from coordinate `first` on, along an axis whose coordinate 0 is `words[origin]`.
-void readLine(const Word* words, int origin, const Axis& axis, Word fill, int first,
-              std::span<Word> out) {
-  const int count = static_cast<int>(out.size());
-  const int low = std::clamp(axis.low - first, 0, count);
-  const int high = std::clamp(axis.high - first, low, count);
-  origin += first * axis.stride;
-  fillWords(fill, low, out.data());
-  if (axis.stride == 1 && low < high) {
-    copyWords(&words[origin + low], high - low, &out[low]);
-  } else if (axis.stride == 0 && low < high) {
-    fillWords(words[origin], high - low, &out[low]);
-  } else {
-    TEXEL_AS_WRITTEN
-    for (int i = low; i < high; ++i) out[i] = words[origin + i * axis.stride];
+/// Fills the lines of `out`, which is [lines, columns.size()], with some columns of an axis. In the
+/// first line, coordinate 0 is `words[origin]`.
+void readLines(const Word* words, int origin, int lineStride, const Axis& axis, Word fill,
+               Range columns, int lines, Word* out) {
+  const int width = columns.size();
+  const int low = std::clamp(axis.low - columns.first, 0, width);
+  const int count = std::clamp(axis.high - columns.first, low, width) - low;
+  const int stride = axis.stride;
+  if (count < width) fillWords(fill, lines * width, out);
+  if (count == 0) return;
+  const Word* in = words + (origin + (columns.first + low) * stride);
+  out += low;
+  if (count < 4) {
+    for (int i = 0; i < count; ++i) {
+      TEXEL_AS_WRITTEN
+      for (int line = 0; line < lines; ++line)
+        out[line * width + i] = in[line * lineStride + i * stride];
+    }
+    return;
   }
-  fillWords(fill, count - high, out.data() + high);
+  for (int line = 0; line < lines; ++line) {
+    const Word* from = in + line * lineStride;
+    Word* to = out + line * width;
+    if (stride == 1) {
+      copyWords(from, count, to);
+    } else if (stride == 0) {
+      fillWords(*from, count, to);
+    } else {
+      TEXEL_AS_WRITTEN
+      for (int i = 0; i < count; ++i) to[i] = from[i * stride];
+    }
+  }
 }
 
 bool isInside(const Axis& axis, int coordinate) {
@@ -49,12 +65,19 @@ void ViewSource::read(int first, std::span<Word> out) const {
       origin += coordinate * axes[axis].stride;
       inside = inside && isInside(axes[axis], coordinate);
     }
-    for (; line < lines.extent && !out.empty(); ++line, column = 0) {
-      const auto count = std::min<std::size_t>(inner.extent - column, out.size());
-      readLine(words_, origin + line * lines.stride,
-               inside && isInside(lines, line) ? inner : padding, view_->fill, column,
-               out.first(count));
-      out = out.subspan(count);
+    while (line < lines.extent && !out.empty()) {
+      const int room = static_cast<int>(out.size());
+      const Range columns{column, std::min(column + room, inner.extent)};
+      // Whole lines are read together, up to where padding starts or ends.
+      const int end = line < lines.low ? lines.low : line < lines.high ? lines.high : lines.extent;
+      const int count =
+          columns.size() < inner.extent ? 1 : std::min(end - line, room / inner.extent);
+      readLines(words_, origin + line * lines.stride, lines.stride,
+                inside && isInside(lines, line) ? inner : padding, view_->fill, columns, count,
+                out.data());
+      out = out.subspan(count * columns.size());
+      line += count;
+      column = 0;
     }
   }
 }
