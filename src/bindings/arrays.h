@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/buffer.h"
+#include "host/widen.h"
 
 namespace texel::bindings {
 
@@ -51,7 +52,13 @@ class ArraySource : public Source {
   void read(int first, std::span<Word> out) const override {
     const auto piece =
         array_.call<emscripten::val>("subarray", first, first + static_cast<int>(out.size()));
-    heapView(out, dtype_ == DType::Float32).call<void>("set", piece);
+    if (dtype_ != DType::Float32 && out.size() >= fewestWidened && hasUnsignedBytes()) {
+      const std::string_view bytes(reinterpret_cast<const char*>(out.data()), out.size_bytes());
+      heapView(bytes.substr(3 * out.size())).call<void>("set", piece);
+      host::widenBytes(out);
+    } else {
+      heapView(out, dtype_ == DType::Float32).call<void>("set", piece);
+    }
     if (dtype_ != DType::Bool) return;
     // tfjs takes any bytes for a bool tensor, such as a mask of 0 and 255.
     for (Word& word : out) word = static_cast<Word>(word != 0);
@@ -61,6 +68,14 @@ class ArraySource : public Source {
   emscripten::val array_;
 
  private:
+  /// Engines convert one element at a time, which for a picture takes longer than asking does.
+  static constexpr std::size_t fewestWidened = 1024;
+
+  [[nodiscard]] bool hasUnsignedBytes() const {
+    return array_.instanceof(emscripten::val::global("Uint8ClampedArray")) ||
+           array_.instanceof(emscripten::val::global("Uint8Array"));
+  }
+
   DType dtype_;
 };
 
