@@ -78,18 +78,21 @@ if(EMSCRIPTEN)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
   set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
   # See src/bindings/relaxed_tiles.cpp.
-  add_custom_command(
-    OUTPUT embedded_tiles.cpp
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
-            -Wl,--max-memory=2147483648
-            -Wno-version-check -I${PROJECT_SOURCE_DIR}/src -o relaxed_tiles.wasm
-            ${PROJECT_SOURCE_DIR}/src/host/loops/wide_tiles.cpp
-    COMMAND ${CMAKE_COMMAND} -DINPUT=relaxed_tiles.wasm -DOUTPUT=embedded_tiles.cpp
-            -P ${PROJECT_SOURCE_DIR}/tools/embed-relaxed-tiles.cmake
-    DEPENDS src/host/loops/wide_tiles.cpp src/host/loops/tiles.h src/host/loops/simd.h
-            tools/embed-relaxed-tiles.cmake
-    COMMENT "Embedding the products' loop for relaxed SIMD")
-  add_executable(texel ${module_sources} embedded_tiles.cpp)
+  add_executable(texel ${module_sources})
+  foreach(loop wide depthwise)
+    set(source ${PROJECT_SOURCE_DIR}/src/host/loops/${loop}_tiles.cpp)
+    add_custom_command(
+      OUTPUT embedded_${loop}.cpp
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
+              -Wl,--max-memory=2147483648 -Wno-version-check -I${PROJECT_SOURCE_DIR}/src
+              -MD -MF ${loop}.d -MT embedded_${loop}.cpp -o ${loop}.wasm ${source}
+      COMMAND ${CMAKE_COMMAND} -DINPUT=${loop}.wasm -DOUTPUT=embedded_${loop}.cpp -DNAME=${loop}Tiles
+              -P ${PROJECT_SOURCE_DIR}/tools/embed-relaxed-tiles.cmake
+      DEPENDS ${source} tools/embed-relaxed-tiles.cmake
+      DEPFILE ${loop}.d
+      COMMENT "Embedding the ${loop} tiles for relaxed SIMD")
+    target_sources(texel PRIVATE embedded_${loop}.cpp)
+  endforeach()
   target_link_libraries(texel PRIVATE texel_core texel_host embind)
   target_precompile_headers(texel REUSE_FROM texel_core)
   set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")

@@ -1,10 +1,11 @@
+// The modules that the build makes of host/loops/wide_tiles.cpp and depthwise_tiles.cpp.
 #pragma once
 
 #include <span>
 
 namespace texel::bindings {
 
-/// The module that the build makes of host/loops/wide_tiles.cpp.
-std::span<const unsigned char> relaxedTiles();
+std::span<const unsigned char> wideTiles();
+std::span<const unsigned char> depthwiseTiles();
 
 }  // namespace texel::bindings

@@ -10,11 +10,14 @@ namespace {
 
 /// A call into JavaScript takes about as long as copying this many words.
 constexpr int wordsPerCall = 2048;
+/// Nanoseconds for a word.
+constexpr double perCopied = 0.2;
+constexpr double perViewed = 1;
 
 const Word* fetch(const Source& source, Range range, Work& work) {
   const std::span<Word> copy = work.allocate(range.size());
   work.add({.units = range.size(),
-            .nanoseconds = 0.2,
+            .nanoseconds = perCopied,
             .isSerial = true,
             .run = [=, &source](Range words, Word* /*scratch*/) {
               source.read(range.first + words.first, copy.subspan(words.first, words.size()));
@@ -46,12 +49,18 @@ Input::Input(DType dtype, int size, const Source& source, const View* view, Node
 
 const Word* Input::gather(Work& work) {
   if (words_) return words_;
-  if (!view_) return words_ = fetch(*source_, {0, size_}, work);
   const std::span<Word> copy = work.allocate(size_);
-  work.add({.units = size_, .nanoseconds = 1, .run = [*this, copy](Range words, Word* /*scratch*/) {
-              read(words.first, copy.subspan(words.first, words.size()));
-            }});
+  work.add(copyTo(copy));
   return words_ = copy.data();
+}
+
+Task Input::copyTo(std::span<Word> out) const {
+  return {.units = size_,
+          .nanoseconds = view_ ? perViewed : perCopied,
+          .isSerial = !isOnHeap(),
+          .run = [*this, out](Range words, Word* /*scratch*/) {
+            read(words.first, out.subspan(words.first, words.size()));
+          }};
 }
 
 void Input::expectPieces(int count, Work& work) {

@@ -43,6 +43,9 @@ class Input {
   /// Copies the words from `first` on.
   void read(int first, std::span<Word> out) const;
 
+  /// A task that copies all the words.
+  [[nodiscard]] Task copyTo(std::span<Word> out) const;
+
   /// A place for what a loop makes of the words and will want again; null if no node keeps that.
   [[nodiscard]] std::shared_ptr<void>* cache() const;
 

@@ -41,18 +41,31 @@ class Windows {
                 ? images_ + (line / y.output * y.input + row) * x.input * channels
                 : nullptr;
         for (int tapX = 0; tapX < x.taps; tapX += tapsPerRun_, ++run) {
-          for (int i = 0; i < pixels; ++i) {
-            const int column = left + tapX * x.dilation + i * x.stride;
-            const bool isInside = imageRow && column >= 0 && column <= x.input - tapsPerRun_;
-            starts[i * runs_ + run] =
-                isInside ? imageRow + column * channels : paddedRun(imageRow, column, spare);
-          }
+          locateRuns(imageRow, left + tapX * x.dilation, pixels, starts + run, spare);
         }
       }
       starts += pixels * runs_;
       first += pixels;
       count -= pixels;
     }
+  }
+
+  /// Finds the same run of neighbouring windows, of which the first has it from `column` on.
+  void locateRuns(const float* imageRow, int column, int pixels, const float** start,
+                  float*& spare) const {
+    const int runs = runs_;
+    const int stride = window_.x.stride;
+    const int channels = window_.channels;
+    const auto countBefore = [&](int limit) {
+      return imageRow ? std::clamp(ceilDivide(limit - column, stride), 0, pixels) : 0;
+    };
+    const int firstInside = countBefore(0);
+    const int endInside = countBefore(window_.x.input - tapsPerRun_ + 1);
+    int i = 0;
+    for (; i < firstInside; ++i) start[i * runs] = paddedRun(imageRow, column + i * stride, spare);
+    TEXEL_AS_WRITTEN
+    for (; i < endInside; ++i) start[i * runs] = imageRow + (column + i * stride) * channels;
+    for (; i < pixels; ++i) start[i * runs] = paddedRun(imageRow, column + i * stride, spare);
   }
 
   /// A run with taps outside the image. One that has others inside is copied to `spare`.

@@ -56,30 +56,34 @@ void multiplyRows(const MatMul& product, Operands& operands) {
   const int depth = product.depth;
   const int columns = product.columns;
   const float* left = operands.input<float>(0);
-  operands.inputs[1].expectPieces(product.batch, operands.work);
-  const Input right = operands.inputs[1];
+  Input right = operands.inputs[1];
+  // A matrix outside the heap passes through it in bands, unless it may stay there.
+  const float* kept = right.cache() ? weightsOf(right, operands.work) : nullptr;
+  if (!kept) right.expectPieces(product.batch, operands.work);
   const int bandRows = roundUp(ceilDivide(4 * blockSize, columns), 4);
   operands.clear();
-  operands.work.add({.units = product.batch * depth,
-                     .grain = bandRows,
-                     .scratchWords = right.isInOrder() ? 0 : std::min(bandRows, depth) * columns,
-                     .isSerial = true,
-                     .run = [=, output = operands.output<float>()](Range units, Word* spare) {
-                       forEachLine(units, depth, [&](int matrix, Range part) {
-                         const int top = matrix * depth + part.first;
-                         const int count = part.size();
-                         const auto* band = reinterpret_cast<const float*>(
-                             right.piece(top * columns, count * columns, spare));
-                         float* out = output + matrix * columns;
-                         int k = 0;
-                         for (; k + 4 <= count; k += 4) {
-                           addRows<4>(left + top + k, band + k * columns, columns, out);
-                         }
-                         for (; k < count; ++k) {
-                           addRows<1>(left + top + k, band + k * columns, columns, out);
-                         }
-                       });
-                     }});
+  operands.work.add(
+      {.units = product.batch * depth,
+       .grain = bandRows,
+       .scratchWords = kept || right.isInOrder() ? 0 : std::min(bandRows, depth) * columns,
+       .isSerial = true,
+       .run = [=, output = operands.output<float>()](Range units, Word* spare) {
+         forEachLine(units, depth, [&](int matrix, Range part) {
+           const int top = matrix * depth + part.first;
+           const int count = part.size();
+           const float* band = kept ? kept + top * columns
+                                    : reinterpret_cast<const float*>(
+                                          right.piece(top * columns, count * columns, spare));
+           float* out = output + matrix * columns;
+           int k = 0;
+           for (; k + 4 <= count; k += 4) {
+             addRows<4>(left + top + k, band + k * columns, columns, out);
+           }
+           for (; k < count; ++k) {
+             addRows<1>(left + top + k, band + k * columns, columns, out);
+           }
+         });
+       }});
 }
 
 void multiplyIntegers(const MatMul& product, Operands& operands) {
@@ -113,7 +117,7 @@ void addTasks(const MatMul& primitive, Operands& operands) {
   const auto [batch, rows, depth, columns, transposeA, transposeB] = primitive;
   if (rows == 1 && transposeB) {
     // The same numbers as the matrix, as it lies, times one column.
-    const Rows matrix = rowsOf(operands.input<float>(1), depth);
+    const Rows matrix = rowsOf(weightsOf(operands.inputs[1], operands.work), depth);
     return addProduct(matrix, operands.input<float>(0), {batch, depth, 1, false}, operands);
   }
   if (rows == 1 && columns >= 4) return multiplyRows(primitive, operands);

@@ -6,15 +6,7 @@
 namespace texel::host {
 namespace {
 
-void copyInput(Operands& operands) {
-  const Input input = operands.inputs[0];
-  operands.write({.units = operands.size(),
-                  .nanoseconds = 1,
-                  .isSerial = !input.isOnHeap(),
-                  .run = [input, out = operands.words](Range range, Word* /*scratch*/) {
-                    input.read(range.first, out.subspan(range.first, range.size()));
-                  }});
-}
+void copyInput(Operands& operands) { operands.write(operands.inputs[0].copyTo(operands.words)); }
 
 /// Writes either whole rows of a concat, or some columns of one row.
 void join(std::span<const Input> inputs, int allRows, Range rows, Range columns, Word* out,

@@ -81,14 +81,18 @@ Task packingOfColumns(const Input& input, const Matrices& matrices, Word* panels
 
 const float* panelsOf(Input input, const Matrices& matrices, Work& work) {
   const bool isPacked = matrices.columns == 1 || (matrices.columns < 4 && matrices.isTransposed);
-  if (isPacked) return reinterpret_cast<const float*>(input.gather(work));
+  if (isPacked && input.isOnHeap()) return reinterpret_cast<const float*>(input.gather(work));
   std::shared_ptr<void>* cache = input.cache();
   auto panels = cache ? std::static_pointer_cast<Panels>(*cache) : nullptr;
   if (!panels || panels->matrices != matrices) {
     panels = std::make_shared<Panels>(matrices, Buffer(matrices.batch * matrices.packedSize()));
-    if (matrices.batch > 1) input.expectPieces(matrices.batch, work);
-    const auto packingOf = matrices.isTransposed ? packingOfColumns : packingOfRows;
-    work.add(packingOf(input, matrices, panels->words.as().data()));
+    if (isPacked) {
+      work.add(input.copyTo(panels->words.as()));
+    } else {
+      if (matrices.batch > 1) input.expectPieces(matrices.batch, work);
+      const auto packingOf = matrices.isTransposed ? packingOfColumns : packingOfRows;
+      work.add(packingOf(input, matrices, panels->words.as().data()));
+    }
     // Other work may look at the cache while this is paused, so only whole panels go there.
     if (cache) work.add({.isSerial = true, .run = [=](Range, Word*) { *input.cache() = panels; }});
   }

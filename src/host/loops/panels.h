@@ -26,4 +26,9 @@ struct Matrices {
 /// over makes a panel [depth, 4]. Fewer than four columns are kept as [columns, depth].
 const float* panelsOf(Input input, const Matrices& matrices, Work& work);
 
+/// Gives weights in the order that they have. Those outside the heap are kept in it, as panels are.
+inline const float* weightsOf(const Input& input, Work& work) {
+  return panelsOf(input, {1, input.size(), 1, false}, work);
+}
+
 }  // namespace texel::host

@@ -13,8 +13,6 @@ constexpr int cachedWords = 1 << 15;
 /// Where the matrix is larger than that, each piece of it serves this many rows before the next.
 constexpr int rowsPerVisit = 64;
 
-TileLoop wideLoop = multiplyWide;
-
 struct Product {
   /// Computes some columns of at most `blockRows` rows of one matrix.
   void multiply(int matrix, Range part, Range columns, Word* scratch) const {
@@ -49,8 +47,6 @@ struct Product {
 };
 
 }  // namespace
-
-void replaceWideLoop(TileLoop loop) { wideLoop = loop; }
 
 void addProduct(Rows rows, const float* panels, const Matrices& matrices, Operands& operands) {
   const int depth = matrices.depth;

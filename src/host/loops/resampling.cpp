@@ -16,13 +16,14 @@ struct Coordinate {
   float fraction = 0;
 };
 
-auto blend(auto a, auto b, float fraction) { return fraction == 0 ? a : a + (b - a) * fraction; }
-
-/// Takes one channel at a time, or a vector of them.
-template <typename Lanes>
-void blendCorners(const std::array<const Word*, 4>& corners, float y, float x,
-                  std::span<Word> out) {
+/// Takes one channel at a time, or a vector of them. Unless `HasZeros`, neither fraction is 0.
+template <typename Lanes, bool HasZeros>
+[[gnu::always_inline]] inline void blendCorners(const std::array<const Word*, 4>& corners, float y,
+                                                float x, std::span<Word> out) {
   constexpr int lanes = countOf<Lanes>;
+  const auto blend = [](Lanes a, Lanes b, float fraction) {
+    return HasZeros && fraction == 0 ? a : a + (b - a) * fraction;
+  };
   const int channels = static_cast<int>(out.size());
   TEXEL_AS_WRITTEN
   for (int next = 0; next < channels; next += lanes) {
@@ -41,8 +42,13 @@ void samplePixel(const auto& pixelAt, Coordinate y, Coordinate x, std::span<Word
   const int right = x.pixel + static_cast<int>(x.fraction != 0);
   const std::array corners{pixelAt(y.pixel, x.pixel), pixelAt(y.pixel, right),
                            pixelAt(below, x.pixel), pixelAt(below, right)};
-  if (out.size() < 4) return blendCorners<float>(corners, y.fraction, x.fraction, out);
-  blendCorners<Floats>(corners, y.fraction, x.fraction, out);
+  if (out.size() < 4) {
+    blendCorners<float, true>(corners, y.fraction, x.fraction, out);
+  } else if (y.fraction == 0 || x.fraction == 0) {
+    blendCorners<Floats, true>(corners, y.fraction, x.fraction, out);
+  } else {
+    blendCorners<Floats, false>(corners, y.fraction, x.fraction, out);
+  }
 }
 
 const Coordinate* coordinatesOf(const Stretch& axis, Interpolation interpolation, Work& work) {

@@ -5,11 +5,18 @@
 #include "core/dtype.h"
 
 /// The build unrolls no loop unasked, for size. One over a tile must be, to keep it in registers.
-#define TEXEL_UNROLL _Pragma("GCC unroll 8")
+#define TEXEL_UNROLL _Pragma("GCC unroll 12")
 /// For a loop that is too short, or too scattered, to be worth the size of a vectorised twin.
 #define TEXEL_AS_WRITTEN _Pragma("clang loop vectorize(disable) interleave(disable)")
 /// For a loop whose arrays do not overlap, which spares it a check and a second form.
 #define TEXEL_VECTORIZE _Pragma("clang loop vectorize(assume_safety) interleave(disable)")
+
+/// The function that a module for relaxed SIMD exports; see bindings/relaxed_tiles.cpp.
+#ifdef __wasm_relaxed_simd__
+#define TEXEL_ENTRY [[clang::export_name("entry")]]
+#else
+#define TEXEL_ENTRY
+#endif
 
 namespace texel::host {
 
@@ -31,6 +38,16 @@ Lanes load(const void* from) {
 inline Floats splat(float x) { return Floats{x, x, x, x}; }
 
 void store(void* to, auto lanes) { std::memcpy(to, &lanes, sizeof lanes); }
+
+inline float multiplyAdd(float a, float b, float sum) { return a * b + sum; }
+
+inline Floats multiplyAdd(Floats a, Floats b, Floats sum) {
+#ifdef __wasm_relaxed_simd__
+  return __builtin_wasm_relaxed_madd_f32x4(a, b, sum);
+#else
+  return a * b + sum;
+#endif
+}
 
 /// In WebAssembly, memcpy is a call into the engine, which takes longer than a short row does. The
 /// last vector overlaps the one before it, here and in other loops, where the count is uneven.

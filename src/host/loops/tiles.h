@@ -26,9 +26,7 @@ void multiplyWide(const Block& block);
 /// For a matrix of fewer. The lanes lie along the rows.
 void multiplyNarrow(const Block& block);
 
-using TileLoop = void (*)(const Block& block);
-
-/// Gives products another build of `multiplyWide`, for instructions that only some engines have.
-void replaceWideLoop(TileLoop loop);
+/// It may be replaced by a build for instructions that only some engines have.
+inline auto* wideLoop = multiplyWide;
 
 }  // namespace texel::host

@@ -8,14 +8,6 @@
 namespace texel::host {
 namespace {
 
-[[gnu::always_inline]] inline Floats multiplyAdd(Floats a, float b, Floats sum) {
-#ifdef __wasm_relaxed_simd__
-  return __builtin_wasm_relaxed_madd_f32x4(a, Floats{b, b, b, b}, sum);
-#else
-  return a * b + sum;
-#endif
-}
-
 /// Four rows of a block. Where fewer are left, the last is repeated.
 struct Tile {
   const float* const* starts[tileRows];
@@ -37,7 +29,7 @@ template <int Vectors>
       for (int i = 0; i < tileRows; ++i) {
         TEXEL_UNROLL
         for (int v = 0; v < Vectors; ++v) {
-          sums[i][v] = multiplyAdd(load(panel + 4 * v), rows[i][k], sums[i][v]);
+          sums[i][v] = multiplyAdd(load(panel + 4 * v), splat(rows[i][k]), sums[i][v]);
         }
       }
     }
@@ -52,10 +44,7 @@ template <int Vectors>
 
 }  // namespace
 
-#ifdef __wasm_relaxed_simd__
-[[clang::export_name("entry")]]
-#endif
-void multiplyWide(const Block& shared) {
+TEXEL_ENTRY void multiplyWide(const Block& shared) {
   const Block block = shared;  // A copy cannot be changed by a store, so it is loaded only once.
   for (int top = 0; top < block.rows; top += tileRows) {
     Tile tile;
