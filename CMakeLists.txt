@@ -77,6 +77,7 @@ if(EMSCRIPTEN)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
   set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
+  set(heap_growth ${PROJECT_SOURCE_DIR}/src/bindings/heap_growth.js)
   # See src/bindings/relaxed_tiles.cpp.
   add_executable(texel ${module_sources})
   foreach(loop wide depthwise)
@@ -95,7 +96,7 @@ if(EMSCRIPTEN)
   endforeach()
   target_link_libraries(texel PRIVATE texel_core texel_host embind)
   target_precompile_headers(texel REUSE_FROM texel_core)
-  set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
+  set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module};${heap_growth}")
   target_link_options(texel PRIVATE
     -O2 -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     --js-library=${side_module} -sALLOW_TABLE_GROWTH
@@ -106,7 +107,7 @@ if(EMSCRIPTEN)
     -sENVIRONMENT=web,worker
     -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
     # js/module/threads.ts makes the memory, and shares it only where threads can run.
-    -sWASM_WORKERS -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=2GB
+    -sWASM_WORKERS -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=2GB --post-js=${heap_growth}
     -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64,lengthBytesUTF8,stringToUTF8
     # No eval, for pages with a strict Content-Security-Policy.
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT

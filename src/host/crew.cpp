@@ -10,8 +10,9 @@ constexpr double leastShared = 30'000;
 /// About what a worker's start takes in Chromium.
 constexpr double nanosecondsToStart = 10'000'000;
 /// A network's layers follow one another within microseconds, and to wake a thread takes tens of
-/// them. So a worker looks for more work this often, some 0.2 ms in all, before it sleeps.
-constexpr int spinsBeforeSleep = 400'000;
+/// them. So a worker looks for more work this often, for less than 0.1 ms, before it sleeps. On two
+/// cores, not to look made frames 8% slower, and to look four times as long gained nothing.
+constexpr int spinsBeforeSleep = 100'000;
 
 }  // namespace
 
