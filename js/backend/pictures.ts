@@ -19,6 +19,12 @@ const UNIVERSAL_TEXTURE_SIZE = 4096;
 /** Images and videos are painted here, on the GPU if the browser can. */
 let easel: Painter | undefined;
 
+/**
+ * Where `bytesOf` paints each canvas. They share none, since Chrome moves a canvas to the GPU for good
+ * once it paints something from there.
+ */
+const copiers = new WeakMap<object, Painter>();
+
 /** A context apart from the backend's, which may be missing, busy or an app's. */
 let reader: WebGL2RenderingContext | null = null;
 
@@ -148,12 +154,13 @@ function isOpaque({data, width: rowLength, height}: ImageData, width: number): b
 /** What `upload` would put in a texture, in rows that are padded to `rowLength` pixels. */
 export function bytesOf(uploadable: Uploadable, rowLength: number): Uint8ClampedArray {
   const {source, width, height} = uploadable;
-  // A new one, since Chrome moves a canvas to the GPU for good once it paints something from there.
-  const painter = createPainter(true);
+  const painter = copiers.get(source) ?? createPainter(true);
+  copiers.delete(source); // It is kept only if this does not taint it.
   paint(painter, source, width, height);
   const painted = painter.getImageData(0, 0, rowLength, height);
   // Safari counts a canvas against its limit until it is collected.
   painter.canvas.width = 0;
+  if ('getContext' in source) copiers.set(source, painter);
   if (isOpaque(painted, width)) return painted.data;
   // A 2D canvas premultiplies, which rounds the colours of translucent pixels away.
   return readThroughWebGL(uploadable, rowLength) ?? painted.data;
