@@ -177,6 +177,7 @@ export interface Module {
   openSession(gpu: Gpu | null): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;
+  joinChains(joins: boolean): void;
   shareAllWork(): void;
   piecesOfWorkers(): number;
 }

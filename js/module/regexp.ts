@@ -13,8 +13,10 @@ export function replaceMatches(
   const encoder = new TextEncoder();
   try {
     const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
-    const expression = new RegExp(decoder.decode(pattern), isGlobal ? 'g' : '');
-    const replaced = decoder.decode(text).replace(expression, decoder.decode(rewrite));
+    // It takes no view of a memory that threads share.
+    const decode = (bytes: Uint8Array): string => decoder.decode(bytes.slice());
+    const expression = new RegExp(decode(pattern), isGlobal ? 'g' : '');
+    const replaced = decode(text).replace(expression, decode(rewrite));
     return {bytes: encoder.encode(replaced), isError: false};
   } catch (error) {
     return {bytes: encoder.encode(String(error)), isError: true};
