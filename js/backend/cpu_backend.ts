@@ -1,6 +1,7 @@
 import {util} from '@tensorflow/tfjs-core';
 import type {BackendTimingInfo, DataId} from '@tensorflow/tfjs-core';
 
+import {flag} from '../flags.js';
 import {shareThread} from '../gl/fence.js';
 import {wasm} from '../module/module.js';
 import {areWorkersStarting} from '../module/threads.js';
@@ -24,6 +25,12 @@ export class CpuBackend extends EngineBackend {
     const start = util.now();
     this.computeAllOf(f);
     return {kernelMs: util.now() - start};
+  }
+
+  /** @internal */
+  override prepare(): void {
+    super.prepare();
+    wasm().joinChains(Boolean(flag('TEXEL_FUSE')));
   }
 
   /** @internal For tests: from now on, threads share even the smallest work. */

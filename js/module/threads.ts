@@ -95,7 +95,7 @@ let platform: Platform | undefined;
 
 export function wantedThreads(): number {
   if (!platform) return 1;
-  const asked = Math.trunc(flag('TEXEL_THREADS'));
+  const asked = Math.trunc(Number(flag('TEXEL_THREADS')));
   return asked > 0 ? Math.min(asked, MOST_ASKED) : Math.min(platform.cores || 1, MOST_CHOSEN);
 }
 

@@ -11,6 +11,8 @@ namespace {
 
 /// Long beside a look at the clock, and short beside a frame.
 constexpr double pieceNanoseconds = 20'000;
+/// A task that needs more scratch is not worth as much again for each thread.
+constexpr int mostSharedScratch = 1 << 20;
 
 int piecesOf(const Task& task) { return ceilDivide(task.units, task.grain); }
 
@@ -49,7 +51,8 @@ bool Work::advance(const std::function<bool()>& isTimeUp) {
 
 void Work::start(const Task& task) {
   const int pieces = piecesOf(task);
-  const bool isShareable = Crew::current && !task.isSerial && pieces > 1;
+  const bool isShareable =
+      Crew::current && !task.isSerial && pieces > 1 && task.scratchWords <= mostSharedScratch;
   threads_ = isShareable ? Crew::current->threadsFor(task.units * task.nanoseconds) : 1;
   nextPiece_ = 0;
   const int words = (threads_ - 1) * scratchStrideOf(task) + task.scratchWords;

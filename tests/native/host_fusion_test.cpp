@@ -38,14 +38,19 @@ Tensor randomGraph(unsigned seed, std::vector<Tensor>& held) {
   for (int steps = 1 + below(40); steps > 0; --steps) {
     const Tensor a = values[values.size() - 1 - below(3)];
     const Tensor b = values[below(values.size())];
-    const Tensor choices[] = {a + b,
-                              b - a,
-                              a * b * scalar(0.25),
-                              apply(Operator::Clip, {a, scalar(-3), b}),
-                              select(apply(Operator::Less, {a, b}), b, scalar(1)),
-                              matmul(a, sample({shape[2], shape[2]})) * scalar(0.125),
-                              reverse(a, 1) + a,
-                              a - reduce(Operator::Maximum, b, {2})};
+    const Tensor choices[] = {
+        a + b,
+        b - a,
+        a * b * scalar(0.25),
+        apply(Operator::Clip, {a, scalar(-3), b}),
+        apply(Operator::Clip, {b + a, scalar(-3), scalar(2)}),
+        apply(Operator::Clip, {b + a * b, scalar(0), scalar(6)}),
+        a * scalar(0.17) * apply(Operator::Clip, {a + scalar(3), scalar(0), scalar(6)}),
+        (a + scalar(0.3)) * b + (b + a + a),
+        select(apply(Operator::Less, {a, b}), b, scalar(1)),
+        matmul(a, sample({shape[2], shape[2]})) * scalar(0.125),
+        reverse(a, 1) + a,
+        a - reduce(Operator::Maximum, b, {2})};
     values.push_back(
         apply(Operator::Minimum,
               {apply(Operator::Abs, {choices[below(std::size(choices))]}), scalar(9)}));
@@ -94,6 +99,25 @@ TEST_CASE("the host packs a weight once where it may keep it, and else leaves no
     CHECK(wordsRead == weights.size() * (keeps ? 1 : 2));
     CHECK((weights.node->derivatives().packed != nullptr) == keeps);
     CHECK(!weights.node->host()->onHeap());
+  }
+}
+
+TEST_CASE("weights that need no packing are kept on the heap likewise") {
+  const Slide slide{4, 4, 3, 1, 1, 1};
+  const auto network = [&](const Tensor& filter, const Tensor& matrix) {
+    const Tensor x = convolveDepthwise(sample({1, 4, 4, 9}), filter, slide, slide);
+    return matmul(reshape(x, {1, 144}), matrix);
+  };
+  const auto expected = valuesOf(network(sample({3, 3, 9, 1}), sample({144, 70})));
+  for (const host::Heap heap : {host::Heap::Keeps, host::Heap::Lends}) {
+    int wordsRead = 0;
+    const Tensor filter = outside(sample({3, 3, 9, 1}), &wordsRead);
+    const Tensor matrix = outside(sample({144, 70}), &wordsRead);
+    for (int frame = 0; frame < 2; ++frame) {
+      const Tensor result = network(filter, matrix);
+      CHECK(computed(result, false, heap) == expected);
+    }
+    CHECK(wordsRead == (filter.size() + matrix.size()) * (heap == host::Heap::Keeps ? 1 : 2));
   }
 }
 

@@ -5,7 +5,9 @@
 #include "graph/elementwise.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
+#include "graph/ordering.h"
 #include "graph/reduction.h"
+#include "graph/scan.h"
 #include "host/evaluate.h"
 #include "support.h"
 
@@ -67,6 +69,19 @@ TEST_CASE("a long sum is many pieces") {
   host::Evaluation evaluation = evaluationOf(result);
   CHECK(finish(evaluation) > 20);
   CHECK(valuesOf(result) == std::vector<double>{4 << 20});
+}
+
+TEST_CASE("loops along a long axis carry their state from piece to piece") {
+  constexpr int length = 150'000;
+  std::vector<int> elements(2 * length);
+  for (int i = 0; i < 2 * length; ++i) elements[i] = i % 1000;
+  elements[length - 7] = elements[length + 5] = 5000;
+  elements[3] = elements[2 * length - 1] = 4000;
+  const Tensor rows = integers(elements, {2, length});
+  CHECK(valuesOf(argReduce(Operator::Maximum, rows, 1)) == std::vector<double>{length - 7, 5});
+  CHECK(valuesOf(topIndices(rows, 2)) == std::vector<double>{length - 7, 3, 5, length - 1});
+  CHECK(valuesOf(slice(scan(Operator::Add, rows, 1), 1, length - 1, 1)) ==
+        valuesOf(sum(rows, {1})));
 }
 
 TEST_CASE("an evaluation changes no node until it stores") {

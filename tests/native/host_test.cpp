@@ -6,6 +6,7 @@
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "host/widen.h"
 #include "support.h"
 
 namespace texel::test {
@@ -42,8 +43,9 @@ TEST_CASE("matmul is right where its matrix is cut into pieces, and for integers
 
 TEST_CASE("convolutions are their definitions, at every edge and for any number of channels") {
   const Slide y{3, 2, 2, 2, 1, 1};
-  for (const Slide& x : {Slide{11, 11, 3, 1, 1, 1}, Slide{13, 7, 5, 2, 1, 2},
-                         Slide{9, 9, 3, 1, 2, 2}, Slide{2, 8, 4, 1, 1, 5}}) {
+  for (const Slide& x :
+       {Slide{11, 11, 3, 1, 1, 1}, Slide{13, 7, 5, 2, 1, 2}, Slide{9, 9, 3, 1, 2, 2},
+        Slide{2, 8, 4, 1, 1, 5}, Slide{21, 11, 3, 2, 2, 2}}) {
     for (const int channels : {2, 5, 9, 18}) {
       const Tensor images = sample({2, y.input, x.input, channels});
       const Tensor filter = sample({y.taps, x.taps, channels, 1});
@@ -85,6 +87,19 @@ TEST_CASE("a depthwise convolution is one convolution for each channel") {
     channels.push_back(convolve(slice(images, 3, c, 1), slice(filter, 2, c, 1), y, x));
   }
   CHECK(valuesOf(convolveDepthwise(images, filter, y, x)) == valuesOf(concat(channels, 3)));
+}
+
+TEST_CASE("bytes are widened in place, whatever their number") {
+  for (const int count : {0, 1, 4, 7, 300}) {
+    std::vector<Word> words(count);
+    std::vector<Word> expected;
+    for (int i = 0; i < count; ++i) {
+      expected.push_back(i * 37 % 256);
+      reinterpret_cast<std::uint8_t*>(words.data())[3 * count + i] = expected.back();
+    }
+    host::widenBytes(words);
+    CHECK(words == expected);
+  }
 }
 
 TEST_CASE("int32 wraps, and its division never traps") {

@@ -18,10 +18,11 @@ void addTasks(const Depthwise& primitive, Operands& operands) {
                                .slidingTaps = x.stride == x.dilation ? x.taps : 0};
   const double nanoseconds = termsOf(window) * perTap;
   // A piece is whole rows where that is not too long, since each cut leaves a tile part empty.
+  const int row = std::min({x.output, 128, 16 * grainOf(nanoseconds)});
   const int grain = std::min(grainOf(nanoseconds), ceilDivide(blockSize, window.channels));
   operands.write({.units = window.outputPixels(),
                   .nanoseconds = nanoseconds,
-                  .grain = roundUp(grain, std::min(x.output, 128)),
+                  .grain = roundUp(grain, row),
                   .scratchWords = wordsForTaps(window),
                   .run = [=, &window](Range pixels, Word* scratch) {
                     forEachStrip(window, pixels, scratch,

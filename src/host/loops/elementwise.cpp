@@ -4,18 +4,20 @@
 namespace texel::host {
 namespace {
 
-/// The operators that follow most convolutions. They take so little time that the loop's own
-/// counting matters, so theirs do four vectors a turn.
-constexpr bool isUnrolled(Operator op) {
+/// The vectors of floats that a loop takes in each turn. The operators that follow most
+/// convolutions take so little time that the loop's own counting matters. An exponential is a long
+/// chain of steps, and two side by side are a fifth faster.
+constexpr int vectorsOf(Operator op) {
   using enum Operator;
-  return op == Add || op == Sub || op == Multiply || op == Clip || op == Prelu;
+  if (op == Add || op == Sub || op == Multiply || op == Clip || op == Prelu) return 4;
+  return op == Exp || op == Sigmoid ? 2 : 1;
 }
 
 template <typename Element, Operator Op, auto Function>
 void loop(const Arguments& arguments, Word* out, int count) {
   [[maybe_unused]] const auto [a, b, c, low, high] = arguments;
   constexpr int arity = infoOf(Op).arity;
-  [[maybe_unused]] constexpr int vectors = std::is_same_v<Element, float> && isUnrolled(Op) ? 4 : 1;
+  [[maybe_unused]] constexpr int vectors = std::is_same_v<Element, float> ? vectorsOf(Op) : 1;
   const auto load = [](Word word) { return std::bit_cast<Element>(word); };
   const auto store = [](auto value) {
     if constexpr (std::is_same_v<decltype(value), float>) {

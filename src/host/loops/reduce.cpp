@@ -48,8 +48,9 @@ void reduce(const Reduce& primitive, Operands& operands) {
       totals[0] = Combine(totals[0], reduceRow<Total, Combine>(in, steps.size(), identity));
     } else {
       int left = steps.size();
-      for (; left >= 4; left -= 4, in += 4 * inner)
+      for (; left >= 4; left -= 4, in += 4 * inner) {
         combineRows<Total, Combine, 4>(in, inner, totals);
+      }
       for (; left > 0; --left, in += inner) combineRows<Total, Combine, 1>(in, inner, totals);
     }
     if (steps.end < length) return;

@@ -23,8 +23,9 @@ void readLines(const Word* words, int origin, int lineStride, const Axis& axis, 
   if (count < 4) {
     for (int i = 0; i < count; ++i) {
       TEXEL_AS_WRITTEN
-      for (int line = 0; line < lines; ++line)
+      for (int line = 0; line < lines; ++line) {
         out[line * width + i] = in[line * lineStride + i * stride];
+      }
     }
     return;
   }
