@@ -14,7 +14,7 @@ option(TEXEL_FUZZ "Build the libFuzzer target in place of the native tests; need
 add_compile_options(-Wall -Wextra -Wno-unknown-pragmas -fno-strict-aliasing)
 
 if(EMSCRIPTEN)
-  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint
+  add_compile_options(-Oz -DNDEBUG -fwasm-exceptions -msimd128 -mnontrapping-fptoint -sWASM_WORKERS
     -fno-threadsafe-statics -fno-c++-static-destructors
     # The names of types would only serve embind's own error messages.
     -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
@@ -76,21 +76,26 @@ if(EMSCRIPTEN)
   file(GLOB module_sources CONFIGURE_DEPENDS src/gl/*.cpp src/bindings/*.cpp)
   set(object_ids ${PROJECT_SOURCE_DIR}/src/bindings/object_ids.js)
   set(side_module ${PROJECT_SOURCE_DIR}/src/bindings/side_module.js)
+  set(heap_growth ${PROJECT_SOURCE_DIR}/src/bindings/heap_growth.js)
   # See src/bindings/relaxed_tiles.cpp.
-  add_custom_command(
-    OUTPUT embedded_tiles.cpp
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
-            -Wno-version-check -I${PROJECT_SOURCE_DIR}/src -o relaxed_tiles.wasm
-            ${PROJECT_SOURCE_DIR}/src/host/loops/wide_tiles.cpp
-    COMMAND ${CMAKE_COMMAND} -DINPUT=relaxed_tiles.wasm -DOUTPUT=embedded_tiles.cpp
-            -P ${PROJECT_SOURCE_DIR}/tools/embed-relaxed-tiles.cmake
-    DEPENDS src/host/loops/wide_tiles.cpp src/host/loops/tiles.h src/host/loops/simd.h
-            tools/embed-relaxed-tiles.cmake
-    COMMENT "Embedding the products' loop for relaxed SIMD")
-  add_executable(texel ${module_sources} embedded_tiles.cpp)
+  add_executable(texel ${module_sources})
+  foreach(loop wide depthwise)
+    set(source ${PROJECT_SOURCE_DIR}/src/host/loops/${loop}_tiles.cpp)
+    add_custom_command(
+      OUTPUT embedded_${loop}.cpp
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -fno-unroll-loops -mrelaxed-simd -sSIDE_MODULE=2
+              -Wl,--max-memory=2147483648 -Wno-version-check -I${PROJECT_SOURCE_DIR}/src
+              -MD -MF ${loop}.d -MT embedded_${loop}.cpp -o ${loop}.wasm ${source}
+      COMMAND ${CMAKE_COMMAND} -DINPUT=${loop}.wasm -DOUTPUT=embedded_${loop}.cpp -DNAME=${loop}Tiles
+              -P ${PROJECT_SOURCE_DIR}/tools/embed-relaxed-tiles.cmake
+      DEPENDS ${source} tools/embed-relaxed-tiles.cmake
+      DEPFILE ${loop}.d
+      COMMENT "Embedding the ${loop} tiles for relaxed SIMD")
+    target_sources(texel PRIVATE embedded_${loop}.cpp)
+  endforeach()
   target_link_libraries(texel PRIVATE texel_core texel_host embind)
   target_precompile_headers(texel REUSE_FROM texel_core)
-  set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module}")
+  set_target_properties(texel PROPERTIES LINK_DEPENDS "${object_ids};${side_module};${heap_growth}")
   target_link_options(texel PRIVATE
     -O2 -fno-rtti -fwasm-exceptions -Wno-version-check --js-library=${object_ids}
     --js-library=${side_module} -sALLOW_TABLE_GROWTH
@@ -99,7 +104,9 @@ if(EMSCRIPTEN)
     -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0
     # js/module/module.ts instantiates, at once where it may. MODULARIZE would always await the instance.
     -sENVIRONMENT=web,worker
-    -sINCOMING_MODULE_JS_API=instantiateWasm
+    -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
+    # js/module/threads.ts makes the memory, and shares it only where threads can run.
+    -sWASM_WORKERS -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=2GB --post-js=${heap_growth}
     -sEXPORTED_RUNTIME_METHODS=GL,HEAP32,HEAPF64,lengthBytesUTF8,stringToUTF8
     # No eval, for pages with a strict Content-Security-Policy.
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
@@ -117,9 +124,10 @@ else()
     set_source_files_properties(tests/fuzz/examples.cpp PROPERTIES
       COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
   else()
+    find_package(Threads REQUIRED)
     file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/native/*.cpp)
     add_executable(texel_tests ${test_sources})
-    target_link_libraries(texel_tests PRIVATE texel_core texel_host Catch2::Catch2WithMain)
+    target_link_libraries(texel_tests PRIVATE texel_core texel_host Catch2::Catch2WithMain Threads::Threads)
     target_include_directories(texel_tests PRIVATE tests/native)
     target_precompile_headers(texel_tests PRIVATE src/core/precompiled.h <catch2/catch_test_macros.hpp>)
   endif()

@@ -201,6 +201,9 @@ export interface Module {
   openSession(gpu: Gpu | null, pauses: boolean): Fallible<Session>;
   kernelTable(): KernelEntry[];
   reserveMailbox(length: number): Fallible<number>;
+  joinChains(joins: boolean): void;
+  shareAllWork(): void;
+  piecesOfWorkers(): number;
 }
 
 /** What the module calls in the shim. */
