@@ -7,6 +7,7 @@
 #include "graph/movement.h"
 #include "graph/node.h"
 #include "graph/reduction.h"
+#include "graph/slide.h"
 
 namespace texel {
 namespace {
@@ -39,12 +40,6 @@ bool isPointwise(const Slide& slide) {
 bool coversInput(const Slide& slide) {
   return slide.output == 1 && slide.dilation == 1 && slide.padding >= 0 &&
          slide.taps - slide.padding >= slide.input;
-}
-
-/// Whether the windows cut an axis into pieces, with nothing left over or read twice.
-bool cutsAxis(const Slide& slide) {
-  return slide.stride == slide.taps && slide.dilation == 1 && slide.padding == 0 &&
-         slide.output * slide.taps == slide.input;
 }
 
 /// The first layer of a vision transformer is a matmul over patches. Gathering them takes a pass,

@@ -20,4 +20,10 @@ constexpr int reachOf(const Slide& slide) {
   return (slide.output - 1) * slide.stride + (slide.taps - 1) * slide.dilation + 1;
 }
 
+/// Whether the windows cut an axis into pieces, with nothing left over or read twice.
+constexpr bool cutsAxis(const Slide& slide) {
+  return slide.stride == slide.taps && slide.dilation == 1 && slide.padding == 0 &&
+         slide.output * slide.taps == slide.input;
+}
+
 }  // namespace texel

@@ -131,7 +131,13 @@ Tensor peakFilterGradient(const Tensor& winners, const Tensor& dy, Slide y, Slid
 }
 
 Tensor overlapPatches(const Tensor& patches, Slide y, Slide x) {
-  return spread(Spread::Kind::Patches, patches, y, x);
+  if (patches.size() == 0 || !cutsAxis(y) || !cutsAxis(x)) {
+    return spread(Spread::Kind::Patches, patches, y, x);
+  }
+  // Patches that lie side by side, as in a U-Net's transposed convolution, only change places.
+  const Tensor lines =
+      reshape(floatsOf(patches), {patches.extent(0) * y.output, x.output, y.taps, -1});
+  return reshape(moveAxis(lines, 2, 1), {patches.extent(0), y.input, x.input, patches.extent(-1)});
 }
 
 }  // namespace texel
