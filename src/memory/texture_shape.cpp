@@ -25,11 +25,26 @@ int fixedWidth(const TextureRequest& request) {
   return request.layout.mapping == Mapping::Plain ? request.layout.texelsPerRow() : request.width;
 }
 
-/// A near square wastes the least in its last line, and in the 2x2 quads that GPUs shade.
+/// A draw covers whole lines, and GPUs shade whole 2x2 quads.
+std::int64_t shadedAt(int width, const Layout& layout) {
+  return std::int64_t{roundUp(width, 2)} * roundUp(ceilDivide(layout.positions(), width), 2);
+}
+
+/// Tiles are few and costly: 25 rows of them, at four to a line, take the time of 32. The margin of
+/// 5% leaves most textures free to be shared.
+bool wastesTiles(int width, int narrower, const Layout& layout) {
+  return layout.layers > 1 && shadedAt(narrower, layout) * 20 < shadedAt(width, layout) * 19;
+}
+
+/// A near square usually wastes the least in its last lines.
 int idealWidth(const Layout& layout, int maxSize) {
   const int side = static_cast<int>(std::sqrt(layout.positions() * 2.0));
   int width = narrowestWidth(layout, std::min(side, maxSize));
   while (width > maxSize) width /= 2;
+  const int narrowest = std::max(narrowestWidth(layout, maxSize), width / mostWidthRatio);
+  for (int narrower = width / 2; narrower >= narrowest; narrower /= 2) {
+    if (wastesTiles(width, narrower, layout)) width = narrower;
+  }
   return width;
 }
 
@@ -64,7 +79,8 @@ int widthWithin(const TextureShape& shape, const TextureRequest& request) {
   const auto fits = [&](const Layout& other) {
     return widthToFit(shape, {other, Fit::Loose, request.maxSize}) > 0;
   };
-  return std::ranges::all_of(request.others, fits) ? widthToFit(shape, request) : 0;
+  const int width = std::ranges::all_of(request.others, fits) ? widthToFit(shape, request) : 0;
+  return width > exact.width && wastesTiles(width, exact.width, request.layout) ? 0 : width;
 }
 
 int widthToFit(const TextureShape& shape, const TextureRequest& request) {
