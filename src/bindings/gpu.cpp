@@ -194,7 +194,6 @@ void Gpu::setThresholds(const val& values) {
   static const std::map<std::string, int Thresholds::*> fields{
       {"longestOnHeap", &Thresholds::longestOnHeap},
       {"elementsOnHeap", &Thresholds::elementsOnHeap},
-      {"mostUnrounded", &Thresholds::mostUnrounded},
       {"fewestHalves", &Thresholds::fewestHalves},
       {"memoryWeight", &Thresholds::memoryWeight},
       {"hostWeight", &Thresholds::hostWeight},

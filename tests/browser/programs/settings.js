@@ -38,7 +38,6 @@ export function settingsFor(seed, {pick, oneIn}, optimizations) {
     thresholds: {
       longestOnHeap: pick([8, 100]),
       elementsOnHeap: pick([2000, 2 ** 24]),
-      mostUnrounded: 16,
       fewestHalves: 16,
       memoryWeight: pick([1, 2 ** 20, 2 ** 20]),
       hostWeight: pick([1, 300, 100_000]),

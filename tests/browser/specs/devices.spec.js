@@ -116,7 +116,7 @@ describeOn('the self-test at the start', 'texel', {TEXEL_PROFILE: 'software'}, (
       if (features.storesHalves === false) {
         tf.env().set('TEXEL_HALF', true);
         // A sound device would now get these small weights and activations as halves.
-        setThresholds({fewestHalves: 16, mostUnrounded: 16});
+        setThresholds({fewestHalves: 16});
       }
       await expectAsOnCpu(work, CLOSE);
     });

@@ -87,7 +87,7 @@ describeOnGpu('weights', () => {
     tf.env().set('TEXEL_HALF', true);
     for (const make of [random, (shape) => tensorOf(shape, (i) => ((i * 37) % 256) / 255)]) {
       const table = make([5000, 8]);
-      const product = tf.matMul(random([2, 5000]), table);
+      const product = tf.matMul(tf.relu(random([2, 5000])), table);
       const rows = tf.gather(table, tf.range(0, 5000, 1, 'int32'));
       await product.data();
       expectValues(await rows.data(), make([5000, 8]).dataSync());
@@ -99,7 +99,7 @@ describeOnGpu('weights', () => {
     tf.env().set('TEXEL_KEEP_HOST_COPIES', false);
     for (const [kind, [make]] of Object.entries(KINDS)) {
       const weights = make([128, 128]);
-      await tf.matMul(random([8, 128]), weights).data();
+      await tf.matMul(tf.relu(random([8, 128])), weights).data();
       expectValues(await weights.data(), make([128, 128]).dataSync(), {context: kind});
     }
   });

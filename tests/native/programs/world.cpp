@@ -40,7 +40,6 @@ World::World(unsigned seed) : random(seed) {
   options.usesHalf = below(4) == 0;
   options.thresholds = {.longestOnHeap = pick({8, 100}),
                         .elementsOnHeap = pick({2000, 1 << 24}),
-                        .mostUnrounded = 16,
                         .fewestHalves = 16,
                         .memoryWeight = pick({1, 1 << 20}),
                         .hostWeight = pick({1, 300, 100000}),
