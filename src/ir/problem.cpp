@@ -1,5 +1,7 @@
 #include "ir/problem.h"
 
+#include "ir/roles.h"
+
 namespace texel::plan {
 namespace {
 
@@ -29,7 +31,8 @@ bool isHalf(Word word) {
 
 /// The smallest format for the elements of a host node, as seen through a view if there is one. A
 /// product may take a grid, which is right to a few roundings; whatever picks elements may not.
-Format formatOfWeights(Node& node, const View* view, bool isProduct, const Options& options) {
+Format formatOfWeights(Node& node, const View* view, bool isProduct, bool mayRound,
+                       const Options& options) {
   if (options.isTraining) return Format::Float32;
   const bool isPadded = view && view->isPadded();
   const bool takesHalves = options.storesHalves && (!isPadded || isHalf(view->fill));
@@ -42,8 +45,7 @@ Format formatOfWeights(Node& node, const View* view, bool isProduct, const Optio
       return format;
     }
   }
-  if (!options.usesHalf || !takesHalves || !isProduct ||
-      node.size < options.thresholds.fewestHalves) {
+  if (!mayRound || !takesHalves || !isProduct || node.size < options.thresholds.fewestHalves) {
     return Format::Float32;
   }
   if (!known.suitsHalves) known.suitsHalves = isInRangeOfHalves(*node.host(), node.size);
@@ -75,11 +77,18 @@ Problem::Problem(const Subgraph& subgraph, std::span<const Need> needs, Options 
     if (isInput) continue;
     operation.primitive = node.primitive;
     findExcerpt(index, subgraph);
-    if (const int weights = hostWeightsOf(index); weights != none) {
-      const View* view = operations_[inputs[weightsInputOf(index)]].as<View>();
-      operation.weightsFormat =
-          formatOfWeights(subgraph[weights], view, !node.as<Gather>(), options_);
-    }
+  }
+  const std::vector<Role> roles = options_.usesHalf ? rolesIn(*this) : std::vector<Role>{};
+  for (int index = 0; index < size(); ++index) {
+    const int weights = hostWeightsOf(index);
+    if (weights == none) continue;
+    // A filter bank works on the raw signal, and a logarithm brings out what it fails to reject.
+    const bool mayRound =
+        options_.usesHalf && (roles[inputs(index)[0]].isFeature || !roles[index].isSensitive);
+    const View* view = operations_[inputs(index)[weightsInputOf(index)]].as<View>();
+    const bool isProduct = !operations_[index].as<Gather>();
+    operations_[index].weightsFormat =
+        formatOfWeights(subgraph[weights], view, isProduct, mayRound, options_);
   }
 }
 

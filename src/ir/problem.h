@@ -62,6 +62,8 @@ struct Operation : Facts {
   [[nodiscard]] bool isInput() const { return origin != Origin::Computed; }
   [[nodiscard]] bool isOnHost() const { return isInput() && origin != Origin::Device; }
   [[nodiscard]] bool mustBeStored() const { return need >= Need::Stored; }
+  /// See `concatOrGrow`.
+  [[nodiscard]] bool grows() const { return as<Concat>() && as<Concat>()->grows; }
   /// Whether its primitive has stages, around which a pass is built.
   [[nodiscard]] bool isAnchor() const { return !isInput() && !as<View>() && !as<Elementwise>(); }
 };

@@ -5,8 +5,7 @@ import {describeOn} from '../harness/backends.js';
 import {expectAsOnCpu, expectValues, generator, random, tensorOf} from '../harness/values.js';
 
 const WIDTH = 96;
-/** Enough for a little over a mebibyte. */
-const ROWS = 2752;
+const ROWS = 256;
 const weights = (seed) => random([WIDTH, WIDTH], {seed, low: -0.2, high: 0.2});
 const identity = () => tensorOf([WIDTH, WIDTH], (i) => (i % (WIDTH + 1) === 0 ? 1 : 0));
 const FLOAT32 = {relative: 1e-5, absolute: 0};
@@ -35,7 +34,7 @@ function randomNetwork(seed) {
 }
 
 describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, () => {
-  it('stores large weights and activations as halves, and the result as float32', async () => {
+  it('stores weights and activations as halves, and the result as float32', async () => {
     expect(tf.backend().floatPrecision()).toBe(16);
     const {passes} = await explain(() =>
       tf.relu(tf.matMul(tf.relu(tf.matMul(random([ROWS, WIDTH]), weights(1))), weights(2))),
@@ -71,7 +70,8 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
   const KEPT = {
     'inputs that are scaled': () => tf.mul(large(), 3),
     'the sums of a product': () => tf.matMul(large(), identity()),
-    'small activations': () => tf.relu(tf.slice(large(), 0, ROWS - 64)),
+    'what comes from a mean': () =>
+      tf.relu(tf.matMul(tf.mean(tf.relu(large()), 0, true), identity())),
     'the results of exp': () => tf.exp(tf.mul(tf.relu(random([ROWS, WIDTH])), 20)),
     logits: () => tf.softmax(tf.relu(tf.matMul(tf.mul(random([ROWS, WIDTH]), 8), identity()))),
   };
@@ -80,10 +80,19 @@ describeOn('TEXEL_HALF', 'texel', {TEXEL_HOST_THRESHOLD: 0, TEXEL_HALF: true}, (
       expectAsOnCpu(() => tf.matMul(compute(), identity()), FLOAT32));
   }
 
+  it('keeps all the bits of a gradient, however small', () =>
+    expectAsOnCpu(() => {
+      const dy = tf.mul(tf.sigmoid(random([ROWS, WIDTH])), 1e-9);
+      return tf.matMul(random([ROWS, WIDTH], {low: 1, high: 2}), dy, true);
+    }, FLOAT32));
+
+  it('keeps all the bits of a filter bank, which works on the raw signal', () =>
+    expectAsOnCpu(() => tf.square(tf.matMul(identity(), weights(1))), FLOAT32));
+
   it('leaves weights outside the range of halves as they are', async () => {
     for (const high of [1e-7, 1e7]) {
       await expectAsOnCpu(
-        () => tf.matMul(identity(), random([WIDTH, WIDTH], {low: 0, high})),
+        () => tf.matMul(tf.relu(identity()), random([WIDTH, WIDTH], {low: 0, high})),
         FLOAT32,
       );
     }
