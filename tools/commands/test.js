@@ -97,6 +97,7 @@ const allOnGpu = (options) => ({
  */
 const DEVICE_SUITES = {
   models: (options) => inBrowser('models', options),
+  half: (options) => inBrowser('half_error', options),
   llvmpipe: (options) =>
     inBrowser('conformance', {
       ...allOnGpu(options),
