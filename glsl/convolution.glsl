@@ -26,5 +26,5 @@
 #define NOTHING vec4(0)
 #define WEIGHT_ROW(j) weightsAt(firstWeight, j, column)
 #define BEGIN_TAP(tap) int firstWeight = (tap) * channels + group * 4; LOAD_WEIGHTS(WEIGHT_ROW)
-#define ADD_TAP(i, v, inside) ADD_PRODUCTS(tile[i], v)
-#define FINISH(i)
+#define ADD_TAP(sum, v, inside) ADD_PRODUCTS(sum, v)
+#define FINISH(sum) tile[i] = sum

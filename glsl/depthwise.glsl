@@ -4,5 +4,5 @@
 #define FOR_GROUPS { int group = column; IN_GROUP }
 #define NOTHING vec4(0)
 #define BEGIN_TAP(tap) vec4 weight = weightsAt(tap, 0, group)
-#define ADD_TAP(i, v, inside) tile[i] += weight * v
-#define FINISH(i)
+#define ADD_TAP(sum, v, inside) sum += weight * v
+#define FINISH(sum) tile[i] = sum

@@ -25,7 +25,7 @@ void compute(int firstRow, int column) {
   FOR_TILE(taps[i] = locateTap(firstRow + i / LANES * LANES));
   int offsets[TILE];
   FOR_TILE(offsets[i] = taps[i].y * inputWidth + taps[i].x);
-  FOR_TILE(tile[i] = vec4(0));
+  SUMS(vec4(0));
 
   int first = part * partWindows;
   int last = min(first + partWindows, windows);
@@ -42,18 +42,19 @@ void compute(int firstRow, int column) {
 #endif
 #ifdef WINNERS
     ivec4 winners = sourceTexel(sourceRow(window), column);
-    FOR_TILE(tile[i] += select(equal(winners, ivec4(pixel + offsets[i])), INSIDE(i, gradient), vec4(0)));
+#define ADD_TO(sum) sum += select(equal(winners, ivec4(pixel + offsets[i])), INSIDE(i, gradient), vec4(0))
 #else
     // Both factors are cleared in the padding, since either may be infinite.
     vec4 inputs = vec4(0), used = vec4(0);
-    FOR_TILE(
-      if (i % LANES == 0) {
-        inputs = FETCH(pixel + offsets[i], taps[i].z);
-        inputs = INSIDE(i, inputs);
-        used = INSIDE(i, gradient);
-      }
-      tile[i] += used * FACTOR(inputs, i));
+#define ADD_TO(sum) \
+    if (i % LANES == 0) { \
+      inputs = FETCH(pixel + offsets[i], taps[i].z); \
+      inputs = INSIDE(i, inputs); \
+      used = INSIDE(i, gradient); \
+    } \
+    sum += used * FACTOR(inputs, i)
 #endif
+    FOR_SUMS(ADD_TO);
 
     corner.x += strideX;
     corner = corner.x == outputWidth * strideX ? ivec2(0, corner.y + strideY) : corner;
@@ -62,4 +63,6 @@ void compute(int firstRow, int column) {
     image += int(endsImage);
     UNTIL(window, last);
   }
+#define FINISH(sum) tile[i] = sum
+  FOR_SUMS(FINISH);
 }

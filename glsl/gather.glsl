@@ -1,7 +1,7 @@
 // From each line of `axisLength` slices, takes `picks` slices. Each `batchLines` lines share their
 // indices. ALONG_ROWS, a slice is one element and a line is a row of x.
 
-Texel computeSlice(int line) {
+Texel computeSlice(int line, ivec2 place) {
   int pick = peel(line, picks);
   int index = indices(line / batchLines * picks + pick);
   bool isInside = within(index, axisLength);

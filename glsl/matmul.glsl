@@ -15,16 +15,17 @@
 #if TRANSPOSE_A
 // Four texels of a, transposed, are the terms of four rows. A shorter tile picks its own.
 #define A_ROW(j) aAt(aFirst.x + step * 4, n * 4 + j, aFirst.y + ((row + i) >> 2))
-#define ADD_ROWS \
-  Texel t0 = w0; Texel t1 = w0; Texel t2 = w0; Texel t3 = w0; \
-  FOR_TILE( \
-    if (i % 4 == 0) { t0 = A_ROW(0); t1 = A_ROW(1); t2 = A_ROW(2); t3 = A_ROW(3); } \
-    int lane = (TILE >= 4 ? i : row + i) & 3; \
-    Texel v = Texel(laneOf(t0, lane), laneOf(t1, lane), laneOf(t2, lane), laneOf(t3, lane)); \
-    ADD_PRODUCTS(tile[i], v))
+#define ADD_TO(sum) \
+  if (i % 4 == 0) { t0 = A_ROW(0); t1 = A_ROW(1); t2 = A_ROW(2); t3 = A_ROW(3); } \
+  int lane = (TILE >= 4 ? i : row + i) & 3; \
+  Texel v = Texel(laneOf(t0, lane), laneOf(t1, lane), laneOf(t2, lane), laneOf(t3, lane)); \
+  ADD_PRODUCTS(sum, v)
+#define ADD_ROWS Texel t0 = w0; Texel t1 = w0; Texel t2 = w0; Texel t3 = w0; FOR_SUMS(ADD_TO)
 #else
-#define ADD_ROWS FOR_TILE(Texel v = aNear(aStarts[i], step, i % aGroup, n); ADD_PRODUCTS(tile[i], v))
+#define ADD_TO(sum) Texel v = aNear(aStarts[i], step, i % aGroup, n); ADD_PRODUCTS(sum, v)
+#define ADD_ROWS FOR_SUMS(ADD_TO)
 #endif
+#define FINISH(sum) tile[i] = sum
 
 void compute(int firstRow, int column) {
 #if SLICED
@@ -47,7 +48,7 @@ void compute(int firstRow, int column) {
 #else
   ivec2 bFirst = bMatrix(matrix);
 #endif
-  FOR_TILE(tile[i] = Texel(0));
+  SUMS(Texel(0));
 
 #if UNROLL > 0
   int end = min((part + 1) * partTurns, turns);
@@ -67,4 +68,5 @@ void compute(int firstRow, int column) {
     ADD_ROWS;
   }
 #endif
+  FOR_SUMS(FINISH);
 }

@@ -5,11 +5,11 @@
 #define BEGIN_TAP(tap)
 
 #if AVERAGE
-#define ENTER(row) float counts[TILE]; FOR_TILE(counts[i] = 0.0)
-#define ADD_TAP(i, v, inside) tile[i] += v; counts[i] += float(inside)
-#define FINISH(i) tile[i] = opDivide(tile[i], vec4(max(counts[i], 1.0)))
+#define ENTER(row) mat2x4 counts = mat2x4(0)
+#define ADD_TAP(sum, v, inside) sum += v; counts[i / 4][i % 4] += float(inside)
+#define FINISH(sum) tile[i] = opDivide(sum, vec4(max(counts[i / 4][i % 4], 1.0)))
 #else
 #define ENTER(row)
-#define ADD_TAP(i, v, inside) tile[i] = select(greaterThan(v, tile[i]), v, tile[i])
-#define FINISH(i)
+#define ADD_TAP(most, v, inside) most = select(greaterThan(v, most), v, most)
+#define FINISH(most) tile[i] = most
 #endif

@@ -3,11 +3,6 @@
 //                                                 input pixel, and how far past it the sample lies
 //   pixelAt(image, pixel, column)                 reads an input pixel
 
-#if BILINEAR
-// A neighbour without weight may be infinite, or lie past the end of the image.
-vec4 blend(vec4 a, vec4 b, float fraction) { return fraction == 0.0 ? a : a + (b - a) * fraction; }
-#endif
-
 Texel samplePixel(int item, int column) {
   int x = peelRow(item, outputWidth);
   int y = peelRow(item, outputHeight);

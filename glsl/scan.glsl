@@ -1,7 +1,7 @@
 // Running totals over lines of `axisLength` slices. If a line HAS_BLOCKS, `carried` holds the total
 // of all that comes before each.
 
-Texel computeSlice(int line) {
+Texel computeSlice(int line, ivec2 place) {
   int own = peel(line, axisLength);
   int ownBlock = own / blockSteps;
 #if HAS_BLOCKS

@@ -14,7 +14,7 @@
   first = low >> 6, last = high >> 6; \
 }
 
-Texel computeSlice(int slot) {
+Texel computeSlice(int slot, ivec2 place) {
   // The bounds are garbage past the end and in a trial draw, and must not make the loops long.
   int last = clamp(bounds(slot), 0, updateCount), first = clamp(bounds(slot + 1), 0, last);
   Texel total = Texel(SCALAR_FROM_BITS(identityBits));

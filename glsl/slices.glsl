@@ -1,24 +1,21 @@
 // The frame of a stage that computes a list of slices from whole slices of its operands. A fragment
-// keeps to one place within a slice: SLICE reads that place of any slice, and `computeSlice` gives
+// keeps to one `place` within a slice: SLICE reads that place of any slice, and `computeSlice` gives
 // it. A slice is `sliceSpan` rows BY_TEXELS, and otherwise as many elements.
 
-Texel computeSlice(int slice);
+Texel computeSlice(int slice, ivec2 place);
 
 #if BY_TEXELS
-int rowInSlice = 0, columnInSlice = 0;
-#define SLICE(source, slice) source((slice) * sliceSpan + rowInSlice, columnInSlice)
+#define SLICE(source, slice) source((slice) * sliceSpan + place.x, place.y)
 
 Texel compute(int row, int column) {
-  rowInSlice = peel(row, sliceSpan);
-  columnInSlice = column;
-  return computeSlice(row);
+  int rowInSlice = peel(row, sliceSpan);
+  return computeSlice(row, ivec2(rowInSlice, column));
 }
 #else
-int indexInSlice = 0;
-#define SLICE(source, slice) Texel(source((slice) * sliceSpan + indexInSlice))
+#define SLICE(source, slice) Texel(source((slice) * sliceSpan + place.x))
 
 Scalar compute(int index) {
-  indexInSlice = peel(index, sliceSpan);
-  return computeSlice(index).x;
+  int indexInSlice = peel(index, sliceSpan);
+  return computeSlice(index, ivec2(indexInSlice, 0)).x;
 }
 #endif

@@ -20,6 +20,9 @@ int laneOf(ivec4 v, int lane) {
   return lane < 2 ? low : high;
 }
 
+// A neighbour without weight may be infinite, or lie past the end of an image.
+vec4 blend(vec4 a, vec4 b, float fraction) { return fraction == 0.0 ? a : a + (b - a) * fraction; }
+
 // Which lanes of a texel hold elements, in a row of `count` elements.
 bvec4 lanesBelow(int count, int column) {
   return lessThan(ivec4(0, 1, 2, 3), ivec4(count - column * 4));

@@ -16,6 +16,7 @@ namespace texel::plan {
 enum class Optimization : std::uint8_t {
   Fusion,
   Winograd,
+  Upsampling,
   SharedPrograms,
   CompactWeights,
   HalfActivations,
@@ -31,9 +32,9 @@ enum class Optimization : std::uint8_t {
 
 /// As `TEXEL_DISABLE` takes them.
 inline constexpr std::array optimizationNames{
-    "fusion",   "winograd",       "sharedPrograms",   "compactWeights", "halfActivations",
-    "excerpts", "growth",         "horizontalFusion", "inlining",       "statistics",
-    "strips",   "sharedTextures", "precedents"};
+    "fusion",          "winograd", "upsampling",     "sharedPrograms",   "compactWeights",
+    "halfActivations", "excerpts", "growth",         "horizontalFusion", "inlining",
+    "statistics",      "strips",   "sharedTextures", "precedents"};
 
 class Optimizations {
  public:
@@ -55,9 +56,6 @@ struct Thresholds {
   int longestOnHeap = 4096;
   /// The host takes none of a device's work that would fill 64 MiB of the heap.
   int elementsOnHeap = 1 << 24;
-  /// Each rounded activation adds to the error, and those under a mebibyte add little to the peak
-  /// of memory: rounding them too saved the benchmark's models 6%, and doubled most errors.
-  int mostUnrounded = 1 << 18;
   /// Fewer weights take no memory to speak of, and each of them counts for more.
   int fewestHalves = 4096;
   /// How many times over the bytes that strips save count against the time that they take.

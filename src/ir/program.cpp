@@ -89,7 +89,8 @@ bool repeatsAlongRows(const shader::Load& load, int rowLength) {
 
 bool fitsOneProgram(const shader::Pass& pass) {
   return std::ssize(termsOf(pass)) <= maxMergedTerms &&
-         std::ssize(valuesReadBy(pass)) <= maxSamplers;
+         std::ssize(valuesReadBy(pass)) <= maxSamplers &&
+         shader::workOf(pass).length <= shader::longestProgram;
 }
 
 }  // namespace texel::plan

@@ -56,7 +56,9 @@ class Verifier {
     bool isMerged = body.parts.size() > 1;
     forEachLoad(body.parts[0],
                 [&](const Term& term, auto) { isMerged |= term.load.inlined != nullptr; });
-    check(!isMerged || std::ssize(termsOf(body)) <= maxMergedTerms, "has too much inlined");
+    check(!isMerged || (std::ssize(termsOf(body)) <= maxMergedTerms &&
+                        shader::workOf(body).length <= shader::longestProgram),
+          "has too much inlined");
   }
 
   /// Only the shader can tell, which takes too long to write after every step.

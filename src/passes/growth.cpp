@@ -23,27 +23,6 @@ int baseOf(int index, const Pass& pass, const Program& program, const std::vecto
 
 }  // namespace
 
-void leaveRoomToGrow(Program& program) {
-  const Problem& problem = program.problem;
-  for (const Pass& pass : program.passes) {
-    // An earlier pass may have changed the layout of what this one reads.
-    forEachLoad(pass.body->parts[0], [&](shader::Term& term, auto) {
-      term.load.layout = program.values[term.load.value].layout;
-    });
-    Value& value = program.values[pass.outputs[0]];
-    const Concat* concat =
-        value.operation == none ? nullptr : problem[value.operation].as<Concat>();
-    if (!concat || !concat->grows || !pass.body->parts[0].stage ||
-        !program.options().allows(Optimization::Growth)) {
-      continue;
-    }
-    const auto layout = growingLayout(value.layout, program.options().limits);
-    if (!layout) continue;
-    pass.body->output = value.layout = *layout;
-    value.keptRows = problem[problem.inputs(value.operation)[0]].size / layout->rowLength;
-  }
-}
-
 bool growInPlace(Program& program) {
   std::vector<bool> isTaken(program.values.size());
   for (Pass& pass : program.passes) {

@@ -3,6 +3,8 @@
 
 #include "core/text.h"
 #include "passes/steps.h"
+#include "shader/accessors.h"
+#include "shader/fetch.h"
 
 namespace texel::plan {
 namespace {
@@ -74,11 +76,39 @@ std::optional<shader::Pass> withStatistics(shader::Pass reader, const Pass& pass
   return reader;
 }
 
+/// Whether a part is elementwise work on the rows of one texture, with all else the same in every
+/// row, such as a scale for each channel.
+bool mapsOneTexture(const Part& part) {
+  int textures = 0;
+  for (const Term& term : part.epilogue) {
+    if (term.kind == Term::Kind::Constant || term.kind == Term::Kind::Operation) continue;
+    if (term.kind != Term::Kind::Load || term.load.inlined) return false;
+    if (isSameInAllRows(term.load, part.rowLength)) continue;
+    if (!readsAsStored(term.load, part.rowLength)) return false;
+    ++textures;
+  }
+  return textures == 1;
+}
+
+/// An inner loop walks such a texture as quickly as a bare one, so the work becomes the operand.
+void takeAsOperands(Part& reader, const Part& part, int value) {
+  for (std::size_t i = 0; i < reader.operands.size(); ++i) {
+    const shader::Operand& operand = reader.stage->operands[i];
+    const shader::Load& load = reader.operands[i][0].load;
+    if (operand.isByRows() && reader.operands[i].size() == 1 && load.value == value &&
+        readsAsStored(load, operand.rowLength)) {
+      reader.operands[i] = part.epilogue;
+    }
+  }
+}
+
 /// The reader as it is when it computes a pass's texels as it reads them.
 std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass) {
   const auto inlined = std::make_shared<const Part>(pass.body->parts.back());
   bool keepsRows = reader.unwritten == 0 && reader.tile() == 1;
+  const bool mayBeOperand = pass.body->unwritten == 0 && mapsOneTexture(*inlined);
   for (Part& part : reader.parts) {
+    if (mayBeOperand) takeAsOperands(part, *inlined, pass.outputs[0]);
     forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
       if (term.load.value != pass.outputs[0]) return;
       const auto reach = reachOf(part, term.load, operand);
@@ -166,6 +196,18 @@ class Inliner {
     return timeOf(merged, structureOfPair(index)) < apart(index) + apart(readers_[index]);
   }
 
+  /// Whether a pass makes the row by which its reader scales a texture for an inner loop. Inlined,
+  /// it would be repeated for every texel, and keep the scaling out of that loop.
+  [[nodiscard]] bool isBestKeptApart(int index) const {
+    const int reader = readers_[index];
+    if (readers_[reader] == none) return false;
+    const shader::Pass& scaling = *passes_[reader].body;
+    const shader::Stage* loop = passes_[readers_[reader]].body->parts.back().stage;
+    return passes_[index].body->output.rows() < scaling.output.rows() &&
+           mapsOneTexture(scaling.parts.back()) && loop &&
+           std::ranges::any_of(loop->operands, &shader::Operand::isByRows);
+  }
+
   /// With a precedent, the program is known to be good, and only its loops have become longer.
   bool tryToInline(int index, bool hasPrecedent) {
     const Pass& pass = passes_[index];
@@ -173,7 +215,9 @@ class Inliner {
     std::optional<shader::Pass> body;
     if (givesStatistics(*pass.body)) body = withStatistics(*merged.body, pass);
     const Optimization way = body ? Optimization::Statistics : Optimization::Inlining;
-    if (!body && canBeCalled(*pass.body)) body = withInlined(*merged.body, pass);
+    if (!body && canBeCalled(*pass.body) && !isBestKeptApart(index)) {
+      body = withInlined(*merged.body, pass);
+    }
     if (!body || !fitsOneProgram(*body)) return false;
     const shader::Work work = shader::workOf(*body);
     const float repeated = work.fetches * static_cast<float>(body->output.positions());

@@ -284,7 +284,16 @@ class Lowering {
     part.epilogue = expressionOf(root, part.rowLength);
     const int value = addPass(std::move(part), node.size, formatOf(root), root, anchor);
     if (node.mustBeStored()) values_[value].kind = Kind::Export;
+    if (node.grows() && program_.options().allows(Optimization::Growth)) leaveRoom(values_[value]);
     return value;
+  }
+
+  /// Gives the last pass's output a layout to which rows can be added, if the device has one.
+  void leaveRoom(Value& value) {
+    const auto layout = growingLayout(value.layout, program_.options().limits);
+    if (!layout) return;
+    program_.passes.back().body->output = value.layout = *layout;
+    value.keptRows = problem_[problem_.inputs(value.operation)[0]].size / layout->rowLength;
   }
 
   Program& program_;

@@ -9,7 +9,7 @@ using shader::Access;
 
 /// With a stage's eight operands, this keeps a pass within the 16 samplers that every device has.
 constexpr int maxLoads = 8;
-/// Compilers take more than twice as long for twice the code.
+/// However short they are, their constants have to fit every device's uniforms.
 constexpr int maxOperations = 48;
 /// What an anchor counts as among operations; sums of costs are held to it.
 constexpr int anchorCost = 1000;
@@ -18,7 +18,10 @@ constexpr int anchorCost = 1000;
 class Fusion {
  public:
   Fusion(const Problem& problem, std::span<const Treatment> treatments)
-      : problem_(problem), treatments_(treatments), uses_(problem.size()) {}
+      : problem_(problem),
+        treatments_(treatments),
+        uses_(problem.size()),
+        lengths_(problem.size()) {}
 
   std::vector<bool> run() && {
     std::vector<bool> isRoot(problem_.size());
@@ -33,6 +36,8 @@ class Fusion {
   /// An expression that is growing: an epilogue, or an operand that is computed as it is read.
   struct Site {
     bool isEpilogue;
+    int program;       ///< Its place in `lengths_`.
+    float copies = 1;  ///< How often that program has it.
     bool takesAnchor = isEpilogue;
     int loads = 0;
     int operations = 0;
@@ -84,14 +89,31 @@ class Fusion {
     ++sites_[site].loads;
   }
 
-  int addSite(bool isEpilogue) {
-    sites_.push_back({isEpilogue});
+  int addSite(Site site) {
+    sites_.push_back(site);
     return static_cast<int>(sites_.size()) - 1;
+  }
+
+  /// The length of a site's program, were an operation to join it. The host has no programs.
+  [[nodiscard]] float lengthWith(int index, const Site& site) const {
+    if (treatments_.empty()) return 0;
+    const Operation& node = problem_[index];
+    const float length = lengths_[site.program];
+    if (const auto* view = node.as<View>()) return length + site.copies * shader::lengthOf(*view);
+    if (const auto* elementwise = node.as<Elementwise>()) {
+      return length + site.copies * shader::lengthOf(elementwise->op);
+    }
+    const shader::Stage& stage = treatments_[index].stages.back();
+    return length * static_cast<float>(stage.tile) + stage.work.length;
   }
 
   [[nodiscard]] bool fitsItsUsers(int index) const {
     const Uses& uses = uses_[index];
     if (uses.isViewed) return false;
+    const auto isTooLong = [&](int site) {
+      return lengthWith(index, sites_[site]) > shader::longestProgram;
+    };
+    if (std::ranges::any_of(uses.sites, isTooLong)) return false;
     if (problem_[index].as<View>()) return true;
     if (uses.isOperand || (uses.sites.size() > 1 && !isCheap(index))) return false;
     return std::ranges::all_of(uses.sites, [&](int site) {
@@ -107,16 +129,18 @@ class Fusion {
   /// Whether it is a root.
   bool place(int index) {
     const Operation& node = problem_[index];
-    const bool grows = node.as<Concat>() && node.as<Concat>()->grows;
-    const bool isRoot = node.mustBeStored() || grows ||
+    const bool isRoot = node.mustBeStored() || node.grows() ||
                         !problem_.options().allows(Optimization::Fusion) || !fitsItsUsers(index);
+    if (isRoot) {
+      uses_[index].sites.clear();
+      addLoad(index, addSite({.isEpilogue = true, .program = index}));
+    }
+    for (const int site : uses_[index].sites) {
+      lengths_[sites_[site].program] = lengthWith(index, sites_[site]);
+    }
     if (node.as<View>()) {
       uses_[problem_.inputs(index)[0]].isViewed = true;
       return isRoot;
-    }
-    if (isRoot) {
-      uses_[index].sites.clear();
-      addLoad(index, addSite(true));
     }
     node.isAnchor() ? placeOperands(index) : keepOneAnchor(index);
     for (const int site : uses_[index].sites) {
@@ -153,11 +177,16 @@ class Fusion {
       for (const int input : inputs) uses_[input].isOperand = true;
       return;
     }
+    int program = index;
+    for (const int site : uses_[index].sites) {
+      sites_[site].copies = static_cast<float>(treatments_[index].stages.back().tile);
+      program = sites_[site].program;
+    }
     for (const shader::Stage& stage : treatments_[index].stages) {
       for (const shader::Operand& operand : stage.operands) {
         if (operand.origin.isStage) continue;
         if (operand.access == Access::FusedTexels) {
-          const int site = addSite(false);
+          const int site = addSite({false, program, shader::placesOf(operand, stage)});
           sites_[site].loads = static_cast<int>(stage.operands.size()) - 1;
           addLoad(inputs[operand.origin.index], site);
         } else {
@@ -171,6 +200,7 @@ class Fusion {
   std::span<const Treatment> treatments_;
   std::vector<Uses> uses_;
   std::vector<Site> sites_;
+  std::vector<float> lengths_;  ///< For each root, of its program so far.
 };
 
 }  // namespace

@@ -48,7 +48,6 @@ constexpr Step pipeline[] = {
     {"partition", partition},
     {"round activations", optional<HalfActivations, roundActivations>},
     {"lower", lower},
-    {"leave room to grow", leaveRoomToGrow},
     {"fuse horizontally", optional<HorizontalFusion, fuseHorizontally>},
     {"inline", inlinePasses},
     // From here on no step changes a shader, so what is held or has room needs no other programs.

@@ -91,13 +91,16 @@ class Chooser {
 
   void choose(int node) {
     const shader::Context context = contextOf(node);
-    const Menu menu = menuOf(problem_[node].primitive, context);
+    Menu menu = menuOf(problem_[node].primitive, context);
+    const bool isResize = problem_[node].as<Resize>() != nullptr;
+    if (isResize && !options_.allows(Optimization::Upsampling)) menu.schedules = {Schedule{}};
     Treatment& treatment = program_.treatments[node];
     Schedule& schedule = program_.decisions[node].schedule;
     schedule = menu.schedules[menu.schedules.size() == 1 ? 0 : rank(node, menu)];
     treatment.stages = menu.build(schedule);
     for (const shader::Stage& stage : treatment.stages) programs_.insert(structureOf(stage));
     if (schedule.algorithm == Algorithm::Winograd) program_.applied.add(Optimization::Winograd);
+    if (isResize && schedule.tile > 1) program_.applied.add(Optimization::Upsampling);
   }
 
  private:
@@ -119,13 +122,15 @@ class Chooser {
   int rank(int node, const Menu& menu) {
     Ranking ranking{describeWork(problem_, node), {}};
     std::vector<Ranking::Entry>& entries = ranking.entries;
-    std::vector<float> prices;
+    std::vector<std::pair<bool, float>> prices;  // Any time is better than spilling.
     for (const Schedule& schedule : menu.schedules) {
       float microseconds = 0;
       float links = 0;
+      bool spills = false;
       for (const shader::Stage& stage : menu.build(schedule)) {
         const shader::Cost cost = shader::costOf(stage, options_.profile);
         microseconds += cost.microseconds;
+        spills = spills || stage.work.registers > options_.profile.mostRegisters;
         if (!options_.allows(Optimization::SharedPrograms)) continue;
         if (programs_.contains(structureOf(stage))) {
           program_.applied.add(Optimization::SharedPrograms);
@@ -134,8 +139,8 @@ class Chooser {
         }
       }
       entries.push_back({nameOf(schedule), microseconds});
-      prices.push_back(
-          microseconds * (schedule.algorithm == Algorithm::Winograd ? winogradMargin : 1) + links);
+      const float margin = schedule.algorithm == Algorithm::Winograd ? winogradMargin : 1;
+      prices.emplace_back(spills, microseconds * margin + links);
     }
     int chosen = tunedPlaceIn(ranking);
     if (chosen == none && program_.precedent) {

@@ -7,21 +7,19 @@
 namespace texel::plan {
 
 /// Gives each anchor its tuned schedule, or else the one most like its precedent's, or else the one
-/// that costs the least.
+/// that costs the least of those that spill no registers.
 void chooseSchedules(Program& program);
 
-/// Under `Options::usesHalf`, halves are for the large values that pass from an activation to the
-/// next product. All else keeps its bits: inputs, results, statistics, the sums that residual
-/// connections carry, and what goes into or comes out of a function such as `exp`.
+/// Under `Options::usesHalf`, halves are for the features that pass from layer to layer. All else
+/// keeps its bits: inputs, results, statistics, gradients, and what goes into or comes out of a
+/// function such as `exp`.
 bool roundActivations(Program& program);
 
 /// Makes the values and passes: chooses layouts, and adds a copy where an operand is not stored the
-/// way that its stage reads it.
+/// way that its stage reads it. A tensor that is appended to again and again gets room to grow.
 void lower(Program& program);
 
-/// Gives a tensor that is appended to again and again a texture with room for more rows.
-void leaveRoomToGrow(Program& program);
-/// Where the room is there, has only the new rows drawn.
+/// Where a tensor that grows has the room, has only the new rows drawn.
 bool growInPlace(Program& program);
 
 /// Small passes cost a GPU more to start than to run. Those that work on the same elements, such as

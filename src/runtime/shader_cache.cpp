@@ -47,7 +47,7 @@ class PassKey {
              static_cast<int>(operands.size()), static_cast<int>(integers.size())});
     for (const shader::Operand& operand : operands) {
       [[maybe_unused]] const auto& [name, origin, access, length, alignment, matrixRows, reads,
-                                    isFactor, weightForm, view, reach] = operand;
+                                    places, isFactor, weightForm, view, reach] = operand;
       key.add(name);
       key.add({static_cast<int>(access), length, alignment, matrixRows, isFactor});
     }

@@ -108,11 +108,18 @@ bool writeTexelAccessor(Writer& out, std::string_view name, const Load& load, DT
   const Lanes lanes = classifyLanes(load.view, rowLength, load.layout);
   const std::string at = text(name, "At");
   writeFlatAccessor(out, at, load, dtype, lanes == Lanes::OneTexel);
-  out.line(texelType(dtype), " ", name, "(int row, int column) {");
+  const char* type = texelType(dtype);
+  out.line(type, " ", name, "(int row, int column) {");
   out.line("int i = row * ", out.uniform(rowLength), " + column * 4;");
-  const std::string others =
-      lanes == Lanes::Apart ? text(", ", at, "(i + 1), ", at, "(i + 2), ", at, "(i + 3)") : "";
-  out.line("return ", texelType(dtype), "(", at, "(i)", others, ");\n}");
+  if (lanes == Lanes::Apart && load.inlined) {
+    // Four calls would be four copies of the inlined part, and sixteen of one within that.
+    out.line(type, " lanes = ", type, "(0);\nLOOP(lane, 0) { lanes = ", type, "(lanes.yzw, ", at,
+             "(i + lane)); UNTIL(lane, ", out.uniform(4), "); }\nreturn lanes;\n}");
+  } else {
+    const std::string others =
+        lanes == Lanes::Apart ? text(", ", at, "(i + 1), ", at, "(i + 2), ", at, "(i + 3)") : "";
+    out.line("return ", type, "(", at, "(i)", others, ");\n}");
+  }
   return false;
 }
 
@@ -121,7 +128,7 @@ bool readsAsStored(const Load& load, int rowLength) {
 }
 
 std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
-                              bool isForInnerLoop) {
+                              bool isForInnerLoop, std::string_view after) {
   const Layout& layout = load.layout;
   const char* name = operand.name;
   const std::string sampler = out.sampler(load, dtype, isForInnerLoop);
@@ -165,6 +172,7 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   if (isGrid) {
     value = text(operand.isFactor ? "unscaledOnGrid(" : "onGrid(", value, ", ", sampler, "Grid())");
   }
+  if (!after.empty()) value = text(after, "(", value, ", (column) + (right))");
   out.define(text(name, "Near(start, column, down, right)"), value);
   return isGrid && operand.isFactor ? text(" * scaleOfGrid(", sampler, "Grid())") : "";
 }

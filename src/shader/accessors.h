@@ -19,7 +19,8 @@ bool readsAsStored(const Load& load, int rowLength);
 
 /// Writes what `Access::Rows` promises, for a load whose rows align and have no padding. Gives the
 /// GLSL, if any, that has to follow the stage's result because a factor's scale was left out.
+/// Each texel passes through the function `after(texel, column)`, if one is named.
 std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
-                              bool isForInnerLoop);
+                              bool isForInnerLoop, std::string_view after = {});
 
 }  // namespace texel::shader

@@ -22,41 +22,56 @@ constexpr float instructionsForLoad = 14;
 constexpr float instructionsForAxis = 6;
 constexpr float fetchesInFlight = 8;
 constexpr float charactersPerInstruction = 12;
+/// A loop over a texel's lanes holds the texel, its place and a counter.
+constexpr float registersForLanes = 8;
 
-/// For one texel. The length of an operator's source says well enough how much code it is.
-float instructionsOf(Operator op) {
-  static std::array<float, std::size(operatorTable)> known{};
-  float& instructions = known.at(static_cast<int>(op));
-  if (instructions == 0) {
-    const auto characters = static_cast<float>(libraryFor(text("op", infoOf(op).name)).size());
-    instructions = std::max(characters / charactersPerInstruction - 40, 4.0F);
-  }
-  return instructions;
+float addressingOf(const View& view) {
+  return instructionsForLoad + instructionsForAxis * static_cast<float>(view.axes.size() - 1);
+}
+
+float readsOf(const Operand& operand, const Stage& stage) {
+  return operand.reads > 0 ? operand.reads : stage.work.fetches;
 }
 
 /// Adds an expression that is written in `places` places, and worked out `times` times.
 void addExpression(Work& work, const Expression& expression, int rowLength, float times,
                    float places, float registers) {
+  float fetched = 0;
   for (const Term& term : expression) {
     Work once{.fetches = 0, .instructions = 0, .length = 0};
     if (term.kind == Term::Kind::Operation) {
-      once.length = once.instructions = instructionsOf(term.op);
+      once.length = once.instructions = lengthOf(term.op);
     } else if (term.kind == Term::Kind::Load) {
       const Load& load = term.load;
       const bool isApart = !alignRows(load.view, rowLength, load.layout) &&
                            classifyLanes(load.view, rowLength, load.layout) == Lanes::Apart;
       const float reads = isApart ? 4 : 1;
-      const float addressing =
-          instructionsForLoad + instructionsForAxis * (load.view.axes.size() - 1);
+      const float copies = load.inlined ? 1 : reads;  // See `writeTexelAccessor`.
+      const float addressing = addressingOf(load.view);
       const Work each = load.inlined ? workOf(*load.inlined) : Work{1, 0, 0, 0};
       once = {reads * each.fetches, reads * (addressing + each.instructions),
-              reads * (addressing + each.length)};
-      // Compilers overlap the copies, to hide their fetches.
-      if (load.inlined) {
-        work.registers = std::max(work.registers, registers + each.registers + 2 * places);
-      }
+              copies * (addressing + each.length)};
+      // To hide the wait, compilers start an expression's fetches together, and overlap copies.
+      const float own =
+          load.inlined ? each.registers + 2 * places + (isApart ? registersForLanes : 0) : 4;
+      work.registers = std::max(work.registers, registers + fetched + own);
+      fetched += 4;
     }
     work.add(once, times, places);
+  }
+}
+
+/// Adds what follows each fetch of an operand that is read by rows. The rows of a tile share the
+/// loads that are the same for all.
+void addAfterFetches(Work& work, const Expression& expression, const Operand& operand,
+                     const Stage& stage) {
+  for (const Term& term : expression) {
+    const bool isShared = term.kind == Term::Kind::Load;
+    if (isShared && !isSameInAllRows(term.load, operand.rowLength)) continue;
+    const auto sharers = static_cast<float>(isShared ? stage.tile : 1);
+    addExpression(work, {term}, operand.rowLength, readsOf(operand, stage) / sharers,
+                  placesOf(operand, stage) / sharers, 0);
+    if (isShared) work.registers += 4;
   }
 }
 
@@ -83,6 +98,28 @@ Cost costOf(const Work& work, int fragments, int bytesPerFragment, const Profile
 
 float Cost::linkShare() const { return linkMicroseconds / expectedRuns; }
 
+float lengthOf(Operator op) {
+  static std::array<float, std::size(operatorTable)> known{};
+  float& instructions = known.at(static_cast<int>(op));
+  if (instructions == 0) {
+    // The length of its source says well enough how much code it is.
+    const auto characters = static_cast<float>(libraryFor(text("op", infoOf(op).name)).size());
+    instructions = std::max(characters / charactersPerInstruction - 40, 4.0F);
+  }
+  return instructions;
+}
+
+float lengthOf(const View& view) {
+  const int rowLength = view.axes.back().extent;
+  const bool isApart = classifyLanes(view, rowLength, {view.size(), 4}) == Lanes::Apart;
+  return (isApart ? 4.0F : 1.0F) * addressingOf(view);
+}
+
+float placesOf(const Operand& operand, const Stage& stage) {
+  if (operand.places > 0) return operand.places;
+  return std::min(readsOf(operand, stage), 4 * static_cast<float>(stage.tile));
+}
+
 Work workOf(const Part& part) {
   Work work{.fetches = 0, .instructions = 0, .length = 0};
   const auto tile = static_cast<float>(part.tile());
@@ -93,11 +130,17 @@ Work workOf(const Part& part) {
       const Expression& expression = part.operands[i];
       if (expression.size() == 1 && !expression[0].load.inlined) continue;
       const Operand& operand = part.stage->operands[i];
-      const float reads = operand.reads > 0 ? operand.reads : part.stage->work.fetches;
-      addExpression(work, expression, operand.rowLength, reads, std::min(reads, 4 * tile),
-                    part.stage->work.registers);
+      if (operand.isByRows() && expression.size() > 1) {
+        addAfterFetches(work, expression, operand, *part.stage);
+      } else {
+        addExpression(work, expression, operand.rowLength, readsOf(operand, *part.stage),
+                      placesOf(operand, *part.stage), part.stage->work.registers);
+      }
     }
-    if (part.stage->form == Form::Element) work.fetches *= 4, work.instructions *= 4;
+    if (part.stage->form == Form::Element) {
+      work.fetches *= 4, work.instructions *= 4;
+      work.registers += registersForLanes;
+    }
   }
   addExpression(work, part.epilogue, part.rowLength, tile, tile,
                 part.stage ? part.stage->work.registers - 12 : 12);
@@ -117,6 +160,7 @@ Work workOf(const Pass& pass) {
     work.add(own, 1, 1);
     work.registers = std::max(work.registers, own.registers);
   }
+  work.registers += 4 * static_cast<float>(pass.parts.size() - 1);  // The other parts' results.
   return work;
 }
 

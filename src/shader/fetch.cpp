@@ -55,6 +55,11 @@ std::optional<AlignedRows> alignRows(const View& view, int rowLength, const Layo
   return aligned;
 }
 
+bool isSameInAllRows(const Load& load, int rowLength) {
+  const auto rows = alignRows(load.view, rowLength, load.layout);
+  return rows && rows->axes.empty();
+}
+
 bool keepsMatrices(const AlignedRows& rows, int matrixRows) {
   if (matrixRows == 0 || rows.axes.empty()) return false;
   const auto& [axis, rowStride, texelStride] = rows.axes.back();

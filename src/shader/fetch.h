@@ -25,6 +25,9 @@ struct AlignedRows {
 /// Tries to see a view, read as a matrix with rows of `rowLength`, as aligned rows of a layout.
 std::optional<AlignedRows> alignRows(const View& view, int rowLength, const Layout& layout);
 
+/// Whether a load, read in rows of that length, repeats one row, as a bias does.
+bool isSameInAllRows(const Load& load, int rowLength);
+
 /// Whether each `matrixRows` rows are consecutive stored rows, and start in the same texel.
 bool keepsMatrices(const AlignedRows& rows, int matrixRows);
 

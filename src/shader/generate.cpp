@@ -1,8 +1,10 @@
 // Puts a pass's program together: accessors, the stage's own files, the epilogue and the frame.
+#include <algorithm>
 #include <cmath>
 
 #include "shader/accessors.h"
 #include "shader/expression.h"
+#include "shader/fetch.h"
 #include "shader/glsl.h"
 #include "shader/pass.h"
 #include "shader/tiling.h"
@@ -10,14 +12,31 @@
 namespace texel::shader {
 namespace {
 
+/// Walks the rows of the one load that differs from row to row, and works out the rest after each
+/// fetch.
+std::string writeOperandByRows(Writer& out, const Operand& operand, Expression expression) {
+  const auto fetched = std::ranges::find_if(expression, [&](const Term& term) {
+    return term.kind == Term::Kind::Load &&
+           (expression.size() == 1 || !isSameInAllRows(term.load, operand.rowLength));
+  });
+  const Term walked = std::exchange(*fetched, {Term::Kind::StageResult, fetched->dtype});
+  std::string after;
+  if (expression.size() > 1) {
+    after = text(operand.name, "AfterFetch");
+    const auto [once, perRow, value] =
+        writeExpression(out, expression, {operand.name, operand.rowLength, 1, "fetched"});
+    out.line(texelType(expression.back().dtype), " ", after, "(", texelType(walked.dtype),
+             " fetched, int column) { ", once, perRow, "return ", value, "; }");
+  }
+  // A single row is mapped by its length, which must not change the program.
+  const bool knowsMapping = operand.access == Access::StoredRows || walked.load.layout.rows() > 1;
+  return writeRowAccessors(out, operand, walked.load, walked.dtype, knowsMapping, after);
+}
+
 /// Gives what `writeRowAccessors` does.
 std::string writeOperand(Writer& out, const Operand& operand, const Expression& expression) {
+  if (operand.isByRows()) return writeOperandByRows(out, operand, expression);
   const Term& last = expression.back();
-  if (operand.isByRows()) {
-    // A single row is mapped by its length, which must not change the program.
-    const bool knowsMapping = operand.access == Access::StoredRows || last.load.layout.rows() > 1;
-    return writeRowAccessors(out, operand, last.load, last.dtype, knowsMapping);
-  }
   if (operand.access != Access::Elements) {
     const auto [once, perRow, value] =
         writeExpression(out, expression, {operand.name, operand.rowLength});
@@ -40,7 +59,12 @@ void writeStage(Writer& out, const Stage& stage, const Layout& output) {
   out.define("SCALAR_FROM_BITS", stage.dtype == DType::Float32 ? "intBitsToFloat" : "int");
   for (const auto& [name, value] : stage.defines) out.define(name, value);
   for (const auto& [name, value] : stage.integers) out.define(name, out.uniform(value));
-  if (stage.form == Form::Tile) out.line("Texel tile[TILE];");
+  if (stage.form == Form::Tile) {
+    const NamedTexels sums{"sum", stage.tile};
+    out.define("SUMS(value)", sums.declaration());
+    out.define("FOR_SUMS(body)", sums.loop());
+    out.line("Texel tile[TILE];");
+  }
   for (const char* file : stage.files) out.line(glslFile(file));
   if (stage.form == Form::Element) {
     out.define("outputRowLength", out.uniform(output.rowLength));

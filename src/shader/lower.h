@@ -37,7 +37,8 @@ Schedules schedules(const FilterGradient& primitive, const Context& context);
 Stages build(const FilterGradient& primitive, const Schedule& schedule, const Context& context);
 
 // Resampling
-Stages build(const Resize& primitive, const Context& context);
+Schedules schedules(const Resize& primitive, const Context& context);
+Stages build(const Resize& primitive, const Schedule& schedule, const Context& context);
 Schedules schedules(const ResizeGradient& primitive, const Context& context);
 Stages build(const ResizeGradient& primitive, const Schedule& schedule, const Context& context);
 Stages build(const Warp& primitive, const Context& context);

@@ -75,6 +75,8 @@ Stages build(const Gather& primitive, const Context& context) {
   stage.integers.insert(stage.integers.end(),
                         {{"batchLines", outer}, {"axisLength", length}, {"picks", count}});
   stage.work = {2, 60, 60};
+  for (Operand& operand : stage.operands) operand.reads = 1;
+  stage.isInlinable = true;
   return {stage};
 }
 

@@ -47,6 +47,8 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
   // In attention over a cache, the depth is another for each token.
   const bool takesAnyTail = rows == 1 && batch > 1 && unroll == 1;
   const auto steps = static_cast<float>(ceilDivide(ceilDivide(depth, 4), parts));
+  const bool hasTail = takesAnyTail || depth % 4 > 0;
+  const auto stepsInCode = static_cast<float>(unroll + (hasTail ? 1 : 0));
   const Work step = productStep(tile, unroll);
   return {
       .files = {"product", "matmul"},
@@ -62,6 +64,8 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .alignment = transposeA ? stepRows : alignment(tile, rows),
                     .matrixRows = transposeA ? depth : 0,
                     .reads = steps * static_cast<float>(tile),
+                    .places =
+                        stepsInCode * static_cast<float>(transposeA ? roundUp(tile, 4) : tile),
                     .reach = keepsRows ? std::optional(Reach{}) : std::nullopt},
                    {.name = "b",
                     .origin = b,
@@ -70,10 +74,11 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .alignment = transposeB ? alignment(4, columns) : stepRows,
                     .matrixRows = transposeB ? 0 : depth,
                     .reads = steps * 4,
+                    .places = stepsInCode * 4,
                     .isFactor = true}},
       .defines = {{"SLICED", text(isSliced)},
                   {"UNROLL", text(turns > 0 ? unroll : 0)},
-                  {"HAS_TAIL", text(takesAnyTail || depth % 4 > 0)},
+                  {"HAS_TAIL", text(hasTail)},
                   {"TAIL", takesAnyTail ? "(depth & 3)" : text(depth % 4)},
                   {"TRANSPOSE_A", text(bool{transposeA})},
                   {"TRANSPOSE_B", text(bool{transposeB})},
@@ -90,6 +95,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                step.instructions * steps + 20 + 8.0F * static_cast<float>(tile),
                step.length * static_cast<float>(unroll), step.registers},
       .sharing = rows == 1 && !isSliced ? Sharing::WithItsLike : Sharing::None,
+      .isInlinable = tile == 1,
   };
 }
 

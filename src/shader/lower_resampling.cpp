@@ -27,6 +27,38 @@ Stage samplingStage(const char* file, int channels, Interpolation interpolation,
   };
 }
 
+/// Whether every tile of a line lies between its inputs in the same way.
+bool repeatsInTiles(const Stretch& x, int tile) {
+  const auto [input, output, step, start, unit] = x;
+  return step > 0 && unit > step && unit % step == 0 && tile % (unit / step) == 0 &&
+         output % tile == 0 && output == input * (unit / step) && 2 * start % step == 0;
+}
+
+Stage upsamplingStage(const Resize& resize, int tile, const Context& context) {
+  const int factor = resize.x.unit / resize.x.step;
+  const int lead = resize.x.start < 0 ? 1 : 0;
+  const int firstPlace = 2 * (resize.x.start + lead * resize.x.unit) / resize.x.step;
+  const int span = (2 * (tile - 1) + firstPlace) / (2 * factor) + 2;
+  const auto fetches = static_cast<float>(2 * span);
+  // From the listings of Mesa's compiler for Apple's M1.
+  const float instructions = 70 + 22 * fetches + 10 * static_cast<float>(tile);
+  return {
+      .files = {"resize", "upsample"},
+      .form = Form::Tile,
+      .size = context.output.size,
+      .rowLength = resize.channels,
+      .tile = tile,
+      .operands = {{"images", input(0), Access::Texels, resize.channels}},
+      .defines = {{"FACTOR", text(factor)},
+                  {"LEAD", text(lead)},
+                  {"FIRST_PLACE", text(firstPlace)},
+                  {"SPAN", text(span)},
+                  {"FOR_SPAN(body)", unrolledLoop("j", span)}},
+      .work = {fetches, instructions, instructions,
+               4 * std::max(fetches, static_cast<float>(tile)) + 16},
+  };
+}
+
 /// An input collects the outputs that lie from this far before it until the next input.
 int reachOf(const ResizeGradient& gradient) {
   return gradient.interpolation == Interpolation::Bilinear ? gradient.axis.unit - 1 : 0;
@@ -38,9 +70,21 @@ int stepsOf(const ResizeGradient& gradient) {
 
 }  // namespace
 
-Stages build(const Resize& primitive, const Context& context) {
+Schedules schedules(const Resize& primitive, const Context& context) {
   const auto& [y, x, channels, interpolation] = primitive;
-  Stage stage = samplingStage("resize", channels, interpolation, context);
+  Schedules all{Schedule{}};
+  if (interpolation != Interpolation::Bilinear || channels == 1) return all;
+  for (const int tile : tilesFor(x.output, context)) {
+    if (repeatsInTiles(x, tile)) all.push_back({Algorithm::Span, tile});
+  }
+  return all;
+}
+
+Stages build(const Resize& primitive, const Schedule& schedule, const Context& context) {
+  const auto& [y, x, channels, interpolation] = primitive;
+  Stage stage = schedule.algorithm == Algorithm::Span
+                    ? upsamplingStage(primitive, schedule.tile, context)
+                    : samplingStage("resize", channels, interpolation, context);
   stage.integers = {{"inputWidth", x.input},    {"inputHeight", y.input}, {"outputWidth", x.output},
                     {"outputHeight", y.output}, {"stepX", x.step},        {"stepY", y.step},
                     {"startX", x.start},        {"startY", y.start},      {"unitX", x.unit},

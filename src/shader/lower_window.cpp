@@ -44,6 +44,7 @@ struct Reading {
   float instructions;  ///< For addresses, and for masks.
   int heldTexels;
   int tapsInCode;
+  int starts;  ///< Of rows, which stay in registers through a loop over the channels.
 };
 
 Reading spanWithinLine(Stage& stage, const Window& window, int span) {
@@ -61,25 +62,29 @@ Reading spanWithinLine(Stage& stage, const Window& window, int span) {
                                              {"INSIDE_FROM", text(insideFrom)},
                                              {"INSIDE_UNTIL", text(insideUntil)}});
   const int masks = std::min(insideFrom + span - insideUntil, span);
-  const int instructions = 5 * span + 5 * masks + 6 * (ceilDivide(span, alignment) + 1);
-  return {static_cast<float>(span), static_cast<float>(instructions), span, x.taps};
+  const int starts = ceilDivide(span, alignment) + 1;
+  const int instructions = 5 * span + 5 * masks + 6 * starts;
+  return {static_cast<float>(span), static_cast<float>(instructions), span, x.taps, starts};
 }
 
 Reading defineWalk(Stage& stage, const Window& window, Algorithm algorithm, int phases) {
   const Slide& x = window.x;
   const int tile = stage.tile;
-  const auto reading = [](int fetches, int more, int held, int tapsInCode) {
+  const auto reading = [](int fetches, int more, int held, int tapsInCode, int starts) {
     return Reading{static_cast<float>(fetches), static_cast<float>(11 * fetches + more), held,
-                   tapsInCode};
+                   tapsInCode, starts};
   };
   if (algorithm == Algorithm::Direct) {
     stage.defines.push_back({"APART", ""});
-    return reading(tile * x.taps, (10 * tile + 26) * x.taps, 2 * tile, 1);
+    return reading(tile * x.taps, (10 * tile + 26) * x.taps, 2 * tile, 1, 0);
   }
   if (algorithm == Algorithm::Rolling) {
-    stage.defines.push_back({"ROLLING", ""});
+    const NamedTexels held{"held", tile - 1};
+    stage.defines.insert(
+        stage.defines.end(),
+        {{"ROLLING", ""}, {"HELD(value)", held.declaration()}, {"FOR_HELD(body)", held.loop()}});
     const int fetches = phases * (tile - 1) + x.taps;
-    return reading(fetches, 6 * fetches + (4 * tile + 4) * x.taps, tile, 1);
+    return reading(fetches, 6 * fetches + (4 * tile + 4) * x.taps, tile, 1, 0);
   }
   const int span = (tile - 1) * x.stride + x.taps;
   stage.defines.insert(stage.defines.end(), {{"SPAN", text(span)},
@@ -87,7 +92,7 @@ Reading defineWalk(Stage& stage, const Window& window, Algorithm algorithm, int 
                                              {"FOR_TAPS(body)", unrolledLoop("tapX", x.taps)}});
   if (staysWithinLine(window, tile)) return spanWithinLine(stage, window, span);
   stage.defines.push_back({"SPAN_ACROSS_LINES", ""});
-  return reading(span, 6 * tile * x.taps, span + tile / 2, x.taps);
+  return reading(span, 6 * tile * x.taps, span + tile / 2, x.taps, span);
 }
 
 /// A stage that walks a window with glsl/window.glsl, after `files` have said what a tap does.
@@ -114,9 +119,12 @@ Stage windowStage(std::vector<const char*> files, const Window& window, const Sc
   const auto prologue = static_cast<float>(40 + 10 * schedule.tile);
   stage.operands[0].reads = lines * reading.fetches;
   if (schedule.parts == 1) stage.operands[0].reach = {y, x.input, x.output};
+  const bool loopsOverChannels = tap.fetches == 4;  // A row of weights for each lane of a group.
+  const int starts = loopsOverChannels ? reading.starts : 0;
+  const auto held = static_cast<float>(4 * (schedule.tile + reading.heldTexels) + 2 * starts);
   stage.work = {lines * (reading.fetches + taps * tap.fetches), prologue + lines * line,
                 prologue + line * static_cast<float>(reading.tapsInCode) / taps,
-                4 * (static_cast<float>(schedule.tile + reading.heldTexels) + tap.fetches) + 12};
+                held + 4 * tap.fetches + 12};
   return stage;
 }
 

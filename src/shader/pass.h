@@ -49,8 +49,10 @@ using Expression = std::vector<Term>;
 
 /// The work for one output.
 struct Part {
-  const Stage* stage = nullptr;           ///< None if the part is only elementwise.
-  std::vector<Expression> operands = {};  ///< One for each of the stage's.
+  const Stage* stage = nullptr;  ///< None if the part is only elementwise.
+  /// One for each of the stage's. In one that is read by rows, all loads but one are the same in
+  /// every row.
+  std::vector<Expression> operands = {};
   Expression epilogue = {};
   int rowLength = 1;  ///< Of its result.
 

@@ -8,7 +8,7 @@ namespace texel::shader {
 
 enum class Algorithm : std::uint8_t {
   Direct,    ///< The definition, term by term.
-  Span,      ///< A window whose taps along a line are unrolled, and share the inputs they span.
+  Span,      ///< Windows or samples along a line, unrolled, that share the inputs they span.
   Rolling,   ///< A window with many taps, whose inputs move on through registers.
   Winograd,  ///< A 3x3 convolution as 16 matrix products, over transformed inputs and weights.
   Sorted,    ///< A scatter that sorts its indices.

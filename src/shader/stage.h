@@ -23,7 +23,9 @@ namespace texel::shader {
 enum class Form : std::uint8_t {
   Element,  ///< `Scalar compute(int index)`; never past the end.
   Texel,    ///< `Texel compute(int row, int column)`, where a column is four elements.
-  Tile,     ///< `void compute(int firstRow, int column)`, which sets `tile[0]` to `tile[TILE - 1]`.
+  /// `void compute(int firstRow, int column)`, which sets `tile[0]` to `tile[TILE - 1]` at its end.
+  /// Until then it may use the `NamedTexels` of the macros `SUMS` and `FOR_SUMS`.
+  Tile,
 };
 
 /// The functions through which a stage reads an operand called `x`. Reading out of range is
@@ -67,6 +69,7 @@ struct Operand {
   int alignment = 1;      ///< The most that `xGroup` may be: 1, 2, 4 or 8.
   int matrixRows = 0;     ///< For `StoredRows`, if it is read as matrices of that many rows.
   float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
+  float places = 0;       ///< In the stage's code that read it; 0 if up to four for each row.
   bool isFactor = false;  ///< Scaling it scales the stage's result.
   WeightForm form = WeightForm::AsItIs;
   std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.

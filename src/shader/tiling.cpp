@@ -39,4 +39,16 @@ std::string unrolledLoop(const char* counter, int count, const char* body) {
   return loop;
 }
 
+std::string NamedTexels::declaration() const {
+  std::string declared;
+  for (int i = 0; i < count; ++i) append(declared, i == 0 ? "Texel " : ", ", name, i, " = value");
+  return declared;
+}
+
+std::string NamedTexels::loop() const {
+  std::string calls;
+  for (int i = 0; i < count; ++i) append(calls, "{ const int i = ", i, "; body(", name, i, "); } ");
+  return calls;
+}
+
 }  // namespace texel::shader

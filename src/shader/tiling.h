@@ -24,4 +24,17 @@ void addSplits(Schedules& schedules, Schedule schedule, int fragments, int steps
 /// that the arrays which it indexes stay in registers.
 std::string unrolledLoop(const char* counter, int count, const char* body = "body");
 
+/// Variables called `name0`, `name1` and so on, for what a loop carries from turn to turn. As an
+/// array, Direct3D's compiler would keep that in memory, however constant its indices.
+struct NamedTexels {
+  const char* name;
+  int count;
+
+  /// The text of a macro that declares them, each with its parameter `value`.
+  [[nodiscard]] std::string declaration() const;
+  /// The text of a macro that calls its parameter `body`, a macro, with each in turn, as number
+  /// `i`.
+  [[nodiscard]] std::string loop() const;
+};
+
 }  // namespace texel::shader

@@ -7,6 +7,7 @@
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "memory/texture_shape.h"
 #include "support.h"
 
 namespace texel::test {
@@ -97,6 +98,39 @@ TEST_CASE("no pass needs more than 16 samplers") {
   for (std::size_t i = 0; i < plan.program.passes.size(); ++i) {
     CHECK(plan.shaderOf(i).samplers.size() <= 16);
   }
+}
+
+TEST_CASE("no program is longer than Direct3D compiles in good time") {
+  using enum Operator;
+  Tensor chain = matmul(sample({512, 64}), sample({64, 64}));
+  for (const Operator op : {Erf, Sin, Exp, Tanh, Log, Cos, Atan}) chain = apply(op, {chain});
+  Tensor transposes = matmul(sample({64, 512}), sample({512, 64}));
+  for (int count = 0; count < 7; ++count) {
+    transposes = transposes + reshape(transpose(sample({8, 8, 8, 8}), {3, 1, 0, 2}), {64, 64});
+  }
+  const Plan plan({chain, transposes}, optionsFor("apple"));
+  for (const plan::Pass& pass : plan.program.passes) {
+    CHECK(workOf(*pass.body).length <= shader::longestProgram);
+  }
+}
+
+TEST_CASE("no convolution's schedule needs more registers than the device has") {
+  for (const Profile& profile : profiles()) {
+    for (const int taps : {3, 5, 7}) {
+      const Slide slide{256, 128, taps, 2, 1, taps / 2};
+      const Tensor y =
+          convolve(sample({1, 256, 256, 4}), sample({taps, taps, 4, 32}), slide, slide);
+      const Plan plan = planOf(y, optionsFor(profile.name));
+      CHECK(workOf(*plan.program.passes[0].body).registers <= profile.mostRegisters);
+    }
+  }
+}
+
+TEST_CASE("a texture for tiles has no spare lines to speak of") {
+  const Layout layout{196 * 136, 136, 8};
+  const plan::TextureRequest request{layout, plan::Fit::Loose, 4096};
+  CHECK(shapeFor(request).width == layout.texelsPerRow());
+  CHECK(widthWithin({Format::Float32, 336, 7, 8}, request) == 0);
 }
 
 TEST_CASE("sizes and scalars are no part of a program") {

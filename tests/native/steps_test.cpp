@@ -5,9 +5,11 @@
 #include "graph/convolution.h"
 #include "graph/elementwise.h"
 #include "graph/growth.h"
+#include "graph/indexing.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "graph/resampling.h"
 #include "ir/print.h"
 #include "passes/pipeline.h"
 #include "support.h"
@@ -138,22 +140,74 @@ v3 <- Maximum(product.matmul(v1, v2), %5)
 v0 = constant %0 float32[4,16]
 v2 = constant %3 float16[16,4]
 v3 = export %6 float32[4,4]
-v3 <- Maximum(product.matmul({Maximum(v0, %1)}, v2), %5)
+v3 <- Maximum(product.matmul(Maximum(v0, %1), v2), %5)
 )");
 }
 
-TEST_CASE("rounding takes only what goes from an activation to a product") {
+TEST_CASE("a squeeze and its excitation take two passes beside the product that they scale") {
+  const Tensor x = sample({256, 32});
+  const Tensor gate = layer(layer(mean(x, {0}), 8), 32);
+  CHECK(stepsOf({layer(x * gate, 16)}).at("inline") == R"(
+v0 = constant %0 float32[256,32]
+v1 = temporary %3 float32[1,32]
+v2 = constant %4 float16[32,8]
+v4 = constant %8 float16[8,32]
+v5 = temporary %11 float32[1,32]
+v7 = constant %14 float16[32,16]
+v8 = export %17 float32[256,16]
+v1 <- Divide(reduce(v0), %2)
+v5 <- Maximum(product.matmul({Maximum(product.matmul(v1, v2), %6)}, v4), %10)
+v8 <- Maximum(product.matmul(Multiply(v0, v5'), v7), %16)
+)");
+}
+
+TEST_CASE("inlining has a gather pick from another") {
+  const Tensor indices = integers({3, 0, 2, 2}, {4});
+  CHECK(stepsOf({gather(gather(sample({8, 4}), indices), indices)}).at("inline") == R"(
+v0 = constant %0 float16[8,4]
+v1 = constant %1 int32[1,4]
+v3 = export %3 float32[4,4]
+v3 <- slices.gather({slices.gather(v0, v1)}, v1)
+)");
+}
+
+TEST_CASE("upsampling has a tile of pixels share the inputs that they lie between") {
+  const Tensor y =
+      resize(sample({1, 64, 64, 16}), {128, 128}, Interpolation::Bilinear, Alignment::Edges);
+  CHECK(stepsOf({y}).at("lower") == R"(
+v0 = constant %0 float32[4096,16]
+v1 = export %1 float32[16384,16]
+v1 <- resize.upsample[4x4](v0)
+)");
+  plan::Options options = optionsFor("apple");
+  options.disabled = plan::Optimizations::named("upsampling");
+  CHECK(stepsOf({y}, options).at("lower") == R"(
+v0 = constant %0 float32[4096,16]
+v1 = export %1 float32[16384,16]
+v1 <- resize.sample(v0)
+)");
+}
+
+TEST_CASE("rounding takes what passes from layer to layer, but no statistic and no result") {
   plan::Options options = optionsFor("apple");
   options.usesHalf = true;
-  options.thresholds.mostUnrounded = 0;
-  CHECK(stepsOf({layer(layer(sample({64, 8}), 32), 32)}, options).at("lower") == R"(
+  const Tensor linear = matmul(layer(sample({64, 8}), 32), sample({32, 16}));
+  CHECK(stepsOf({layer(layer(sum(linear, {0}), 8), 4)}, options).at("lower") == R"(
 v0 = constant %0 float32[64,8]
 v1 = constant %1 float16[8,32]
 v2 = temporary %4 float16[64,32]
-v3 = constant %5 float16[32,32]
-v4 = export %8 float32[64,32]
+v3 = constant %5 float16[32,16]
+v4 = temporary %6 float16[64,16]
+v5 = temporary %7 float32[1,16]
+v6 = constant %8 float16[16,8]
+v7 = temporary %11 float32[1,8]
+v8 = constant %12 float16[8,4]
+v9 = export %15 float32[1,4]
 v2 <- Maximum(product.matmul(v0, v1), %3)
-v4 <- Maximum(product.matmul(v2, v3), %7)
+v4 <- product.matmul(v2, v3)
+v5 <- reduce(v4)
+v7 <- Maximum(product.matmul(v5, v6), %10)
+v9 <- Maximum(product.matmul(v7, v8), %14)
 )");
 }
 
@@ -163,15 +217,6 @@ TEST_CASE("a tensor that is appended to a second time gets room to grow") {
   cache.node->wasComputed = true;
   const auto after = stepsOf({concatOrGrow(std::array{cache, sample({1, 16})}, 0)});
   CHECK(after.at("lower") == R"(
-v0 = constant %0 float32[2,16]
-v1 = constant %1 float32[1,16]
-v2 = temporary %2 float32[3,16]
-v3 = constant %3 float32[1,16]
-v4 = export %4 float32[4,16]
-v2 <- concat(v0, v1)
-v4 <- concat(v2, v3)
-)");
-  CHECK(after.at("leave room to grow") == R"(
 v0 = constant %0 float32[2,16]
 v1 = constant %1 float32[1,16]
 v2 = temporary %2 float32[3,16]

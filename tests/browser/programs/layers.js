@@ -128,6 +128,30 @@ const LAYERS = {
 
   pool: (world, x) => onImage(world, 'maxPool', [x], (a) => tf.maxPool(a, 3, 2, 'same')),
 
+  /** The weights are quarters along each axis, so sixteen times the result is whole. */
+  upsampling(world, x) {
+    const halfPixelCenters = world.choices.oneIn(2);
+    return onImage(world, `upsample${halfPixelCenters ? 'Centres' : 'Corners'}`, [x], (a) => {
+      const size = a.shape.slice(1, 3).map((side) => 2 * side);
+      return tf.mul(tf.image.resizeBilinear(a, size, false, halfPixelCenters), 16);
+    });
+  },
+
+  transposedConvolution: (world, x) =>
+    onImage(
+      world,
+      'conv2dTranspose',
+      [x, small(world, [2, 2, world.choices.pick([1, 3, 4]), columnsOf(x)])],
+      (a, b) =>
+        tf.conv2dTranspose(a, b, [1, 2 * a.shape[1], 2 * a.shape[2], b.shape[2]], 2, 'same'),
+    ),
+
+  /** The product or the window may scale each texel as it fetches it. */
+  gated(world, x) {
+    const gated = world.call('mul', [x, small(world, [columnsOf(x)])], tf.mul);
+    return world.choices.oneIn(2) ? project(world, gated, 8) : depthwise(world, gated);
+  },
+
   batchNorm(world, x) {
     const product = matMul(world, x, weights(world, [columnsOf(x), 8], 'floats'));
     const [mean, offset, scale] = [0, 1, 2].map(() => small(world, [8]));

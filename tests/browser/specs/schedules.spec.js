@@ -10,6 +10,8 @@ const conv = (shape, filter, stride = 1, pad = 'same') =>
   tf.relu(tf.add(tf.conv2d(random(shape), random(filter), stride, pad), random([filter[3]])));
 const depthwise = (shape, taps, stride) =>
   tf.relu6(tf.depthwiseConv2d(random(shape), random([taps, taps, shape[3], 1]), stride, 'same'));
+const upsampled = (shape, size, halfPixelCenters) =>
+  tf.neg(tf.image.resizeBilinear(random(shape), size, false, halfPixelCenters));
 const schedulesOf = async (fn) =>
   (await explain(fn)).passes.map(({schedules}) => schedules[0]?.name);
 
@@ -28,6 +30,10 @@ describeOnGpu('every schedule', () => {
     'a wide convolution': [() => conv([1, 2, 14, 3], [1, 7, 3, 4], 1, 'valid'), /rolling/],
     'a depthwise convolution': [() => depthwise([1, 8, 16, 10], 3, 2), /span/],
     'a pool': [() => tf.avgPool(random([1, 5, 8, 4]), 3, 1, 'same'), /span 8x4/],
+    'a doubling of pixels': [() => upsampled([2, 3, 8, 6], [6, 16], true), /span 8x4/],
+    'a doubling from the corner': [() => upsampled([1, 2, 2, 3], [3, 4], false), /span 4x4/],
+    'a resize to four times the width': [() => upsampled([1, 5, 4, 2], [4, 16], true), /span 8x4/],
+    'a resize to eight times the width': [() => upsampled([1, 2, 3, 4], [2, 24], true), /span 8x4/],
   };
   for (const [layer, [compute, expected]] of Object.entries(LAYERS)) {
     it(`computes ${layer}`, async () => {
@@ -45,6 +51,22 @@ describeOnGpu('every schedule', () => {
     expect((await forEachSchedule(compute, () => expectAsOnCpu(compute))).join()).toMatch(
       /winograd/,
     );
+  });
+
+  it('keeps NaN from the upsampled pixels in which it has no weight', async () => {
+    const pixels = [1, 3, NaN, 5, 7, 9, 11, 13];
+    const expected = [1, 2, 3, NaN, NaN, NaN, 5, 5, 7, 8, 9, 10, 11, 12, 13, 13];
+    const compute = () =>
+      tf.image.resizeBilinear(
+        tensorOf([2, 4, 4], (i) => pixels[i >> 2]),
+        [2, 8],
+      );
+    const check = async () =>
+      expectValues(
+        await compute().data(),
+        expected.flatMap((value) => Array(4).fill(value)),
+      );
+    expect((await forEachSchedule(compute, check)).join()).toMatch(/span/);
   });
 
   it(

@@ -6,6 +6,7 @@
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "graph/resampling.h"
 #include "support.h"
 
 namespace texel::test {
@@ -140,6 +141,23 @@ Twin Layers::window(const Twin& x) {
   }
 }
 
+/// The weights are quarters, so four times the result is whole.
+Twin Layers::upsampled(const Twin& x) {
+  const int width = x.shape[0] % 4 == 0 ? 4 : 1;
+  const int height = x.shape[0] / width;
+  const Twin image = World::reshaped(x, {1, height, width, x.shape[1]});
+  return bounded(call("Resize", {image}, [=](Inputs in) {
+    const Tensor y = resize(in[0], {height, 2 * width}, Interpolation::Bilinear, Alignment::Edges);
+    return reshape(y, {-1, y.shape[3]}) * scalar(4);
+  }));
+}
+
+Twin Layers::gated(const Twin& x) {
+  const Twin scaled =
+      call("Gate", {x, small({x.shape[1]})}, [](Inputs in) { return in[0] * in[1]; });
+  return bounded(dense(scaled, small({x.shape[1], 8})));
+}
+
 Twin Layers::normed(const Twin& x) {
   const Twin product = dense(x, 8);
   const Twin variance = track(world_.write({8}, [](int) { return 1.F; }));
@@ -187,7 +205,7 @@ Twin Layers::any(const Twin& x) {
   earlier_.push_back(x);
   // Longer sums of the largest weights would not be exact.
   if (x.shape[1] > 64) return call("Slice", {x}, [](Inputs in) { return slice(in[0], 1, 0, 16); });
-  switch (world_.below(13)) {
+  switch (world_.below(15)) {
     case 0:
     case 1:
       return elementwise(x);
@@ -209,6 +227,10 @@ Twin Layers::any(const Twin& x) {
       return branches(x);
     case 11:
       return widened(x);
+    case 12:
+      return x.shape[0] > 256 ? view(x) : upsampled(x);
+    case 13:
+      return gated(x);
     default:
       return lookUp();
   }

@@ -32,6 +32,8 @@ class Layers {
   Twin elementwise(const Twin& x);
   Twin view(const Twin& x);
   Twin window(const Twin& x);
+  Twin upsampled(const Twin& x);
+  Twin gated(const Twin& x);
   Twin normed(const Twin& x);
   Twin widened(const Twin& x);
   Twin statistics(const Twin& x);
