@@ -107,6 +107,7 @@ const allOnCpu = (options, threads) => ({
  */
 const DEVICE_SUITES = {
   models: (options) => inBrowser('models', options),
+  half: (options) => inBrowser('half_error', options),
   llvmpipe: (options) =>
     inBrowser('conformance', {
       ...allOnGpu(options),
