@@ -2,7 +2,7 @@ import {util} from '@tensorflow/tfjs-core';
 import type {BackendTimingInfo, DataId} from '@tensorflow/tfjs-core';
 
 import {flag} from '../flags.js';
-import {shareThread} from '../gl/fence.js';
+import {shareThread} from '../turns.js';
 import {wasm} from '../module/module.js';
 import {areWorkersStarting} from '../module/threads.js';
 import {EngineBackend} from './engine_backend.js';
