@@ -17,6 +17,8 @@ constexpr int width = 16;
 
 void Page::step(unsigned seed) {
   world.random.seed(seed);
+  // The GPU is probed only until it has had its first real frame.
+  if (!std::exchange(hasBegun_, true) && !world.scheduler->prefersGpu) return repeatFrame();
   const auto withKept = [&](void (Page::*action)(const Twin&)) {
     return [this, action] {
       if (!kept_.empty()) (this->*action)(kept_[world.below(kept_.size())]);
@@ -49,7 +51,7 @@ void Page::step(unsigned seed) {
                                                            {4, withKept(&Page::read)},
                                                            {4, withKept(&Page::startReading)},
                                                            {2, [&] { settleRead(); }},
-                                                           {2, flush}, {4, takeTurn}, {1, [&] { repeatFrame(); }},
+                                                           {2, flush}, {4, takeTurn}, {2, [&] { repeatFrame(); }}, {1, [&] { collectCrops(); }},
                                                            {2, [&] { exportOne(); }},
                                                            {3, [&] { grow(); }},
                                                            {3, [&] { train(); }},
@@ -122,12 +124,22 @@ void Page::meddle(const Twin& temporary) {
 /// The same layers again and again, so that their programs come to be ready.
 void Page::repeatFrame() {
   const unsigned seed = world.below(1 << 30);
-  for (int frame = 0; frame < 3; ++frame) {
+  for (int frame = 0; frame < 4; ++frame) {
     world.random.seed(seed);
     tidy([&](Layers& layers) { return someLayers(layers, layers.small({32, width}), false); });
     if (!kept_.empty()) startReading(kept_.back());
     while (!reads_.empty()) settleRead();
     for (int turn = 0; turn < 1000 && world.scheduler->advance() >= 0;) ++turn;
+  }
+}
+
+/// Until it is computed, each small crop keeps a large frame alive.
+void Page::collectCrops() {
+  for (int frames = 0; frames < 6; ++frames) {
+    tidy([&](Layers& layers) {
+      return layers.call("Crop", {layers.small({512, width})},
+                         [](Inputs in) { return slice(in[0], 0, 8, 4) + scalar(1); });
+    });
   }
 }
 

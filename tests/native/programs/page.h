@@ -39,6 +39,7 @@ class Page {
   Twin someLayers(Layers& layers, Twin x, bool meddles);
   void meddle(const Twin& temporary);
   void repeatFrame();
+  void collectCrops();
   void disposeOne();
   void read(const Twin& twin);
   void startReading(const Twin& twin);
@@ -53,6 +54,7 @@ class Page {
   void backUp();
   void loseContext();
 
+  bool hasBegun_ = false;
   std::vector<Twin> kept_;
   std::vector<Twin> caches_;
   std::vector<Variable> variables_;

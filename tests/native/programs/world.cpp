@@ -52,7 +52,7 @@ World::World(unsigned seed) : random(seed) {
   scheduler->keepsHostCopies = below(6) > 0;
   scheduler->setStartsOnHost(below(3) > 0);
   scheduler->prefersGpu = below(2) == 0;
-  scheduler->now = [clock = 0.0]() mutable { return clock += 1000; };
+  scheduler->now = [clock = 0.0, tick = pick({1e3, 1e6})]() mutable { return clock += tick; };
   engine.pauses = true;
   engine.hostThreshold = pick({0, 20, 200});
   plain.hostThreshold = maxElements;
