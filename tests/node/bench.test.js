@@ -55,6 +55,6 @@ test('npm run bench sets LiteRT and MediaPipe beside Texel, on the same network'
     results.map(({backend}) => backend),
     backends,
   );
-  // MediaPipe smooths its mask, and rounds it to bytes.
-  assert.ok(results[1].error < 1e-2 && results[2].error < 0.2, JSON.stringify(results));
+  // They have the weights in files of their own, and MediaPipe rounds its mask to bytes.
+  assert.ok(results[1].error < 0.05 && results[2].error < 0.1, JSON.stringify(results));
 });

@@ -1,10 +1,12 @@
 #include "programs/page.h"
 
+#include "graph/convolution.h"
 #include "graph/elementwise.h"
 #include "graph/growth.h"
 #include "graph/matmul.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "support.h"
 
 namespace texel::test {
 namespace {
@@ -51,7 +53,7 @@ void Page::step(unsigned seed) {
                                                            {4, withKept(&Page::read)},
                                                            {4, withKept(&Page::startReading)},
                                                            {2, [&] { settleRead(); }},
-                                                           {2, flush}, {4, takeTurn}, {2, [&] { repeatFrame(); }}, {1, [&] { collectCrops(); }},
+                                                           {2, flush}, {4, takeTurn}, {2, [&] { repeatFrame(); }}, {1, [&] { collectCrops(); }}, {1, [&] { loseTraining(); }}, {1, [&] { convolveByWinograd(); }},
                                                            {2, [&] { exportOne(); }},
                                                            {3, [&] { grow(); }},
                                                            {3, [&] { train(); }},
@@ -141,6 +143,34 @@ void Page::collectCrops() {
                          [](Inputs in) { return slice(in[0], 0, 8, 4) + scalar(1); });
     });
   }
+}
+
+/// Chance alone seldom puts these in the order that takes variables back to their backup.
+void Page::loseTraining() {
+  train();
+  backUp();
+  train();
+  world.engine.flush();
+  world.scheduler->drawWaiting();
+  loseContext();
+}
+
+/// Winograd's transform seldom pays for so small an image, so a tuning asks for it.
+void Page::convolveByWinograd() {
+  const Slide slide{6, 6, 3, 1, 1, 1};
+  const auto function = [=](Inputs in) { return reshape(convolve(in[0], in[1], slide, slide), {-1, 8}); };
+  plan::Options& options = world.scheduler->options;
+  options.limits = world.device->limits();
+  const Plan plan({function({sample({1, 6, 6, 8}), sample({3, 3, 8, 8})})}, options);
+  const plan::Ranking& ranking = *plan.program.passes.back().ranking;
+  for (const auto& [schedule, microseconds] : ranking.entries) {
+    if (!schedule.starts_with("winograd")) continue;
+    options.tuning = std::make_shared<std::vector<plan::Pick>>(1, plan::Pick{ranking.work, schedule});
+  }
+  tidy([&](Layers& layers) {
+    return layers.bounded(layers.call(
+        "Convolution", {layers.small({1, 6, 6, 8}), layers.small({3, 3, 8, 8})}, function));
+  });
 }
 
 void Page::disposeOne() {

@@ -40,6 +40,8 @@ class Page {
   void meddle(const Twin& temporary);
   void repeatFrame();
   void collectCrops();
+  void loseTraining();
+  void convolveByWinograd();
   void disposeOne();
   void read(const Twin& twin);
   void startReading(const Twin& twin);

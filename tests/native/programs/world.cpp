@@ -52,6 +52,11 @@ World::World(unsigned seed) : random(seed) {
   scheduler->keepsHostCopies = below(6) > 0;
   scheduler->setStartsOnHost(below(3) > 0);
   scheduler->prefersGpu = below(2) == 0;
+  if (!scheduler->prefersGpu && below(2) == 0) {
+    // Small work counts as heavy, and stays on the host until its programs are ready.
+    options.thresholds.hostWeight = 1000;
+    options.profile.linkTime = 1e6;
+  }
   scheduler->now = [clock = 0.0, tick = pick({1e3, 1e6})]() mutable { return clock += tick; };
   engine.pauses = true;
   engine.hostThreshold = pick({0, 20, 200});
