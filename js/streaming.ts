@@ -33,10 +33,13 @@ export type TexelBackend = GpuBackend;
 export const {
   TexelBackend,
   capture,
+  captureModels,
   explain,
   kernelConfigs,
+  onStatus,
   selfCheck,
   setWasmUrl,
+  status,
   texelBackend,
   tune,
   useTuning,

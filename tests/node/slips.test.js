@@ -90,6 +90,8 @@ test("the error for a kernel under the name 'webgl' gives the cure, which works"
 /** Calls on `texel`, on `backend` or on `gpgpu`, and how their errors go on after the name. */
 const WRONG_CALLS = {
   'texel.capture(x)': 'expected a function, not a tensor',
+  'texel.captureModels(tf.tidy)': /^expected tfjs's classes, .* not a function/,
+  'texel.onStatus()': 'expected a function, not undefined',
   'texel.warmUp(Promise.resolve())': 'expected a function, not an instance of Promise',
   'texel.warmUp(fn, fn)': 'expected options such as {onProgress}, not a function',
   'texel.warmUp(fn, null)': 'expected options such as {onProgress}, not null',
