@@ -21,6 +21,9 @@ export function pack(folder) {
   return path.join(outside, run('npm', args, path.join(root, folder)).trim().split('\n').at(-1));
 }
 
+/** Libraries that are no dev dependencies, since theirs include native code that has to be built. */
+export const UNPACKED = {'mind-ar': '1.2.5'};
+
 export const tarball = pack('.');
 
 /** A copy of tests/node/app, after `npm install`. `linked` packages are the checkout's own. */
@@ -46,9 +49,9 @@ export function installApp(name, manifest, linked = []) {
     run: (program, args) => run(program, args, folder),
     /** The script-tag file, for `runPage`. */
     script: {path: at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js')},
-    /** Adds a package of the registry without its dependencies, of which its `dist` needs none. */
-    unpack(name, version) {
-      const args = ['pack', '--prefer-offline', '--ignore-scripts', `${name}@${version}`];
+    /** Adds one of UNPACKED without its dependencies, of which its `dist` needs none. */
+    unpack(name) {
+      const args = ['pack', '--prefer-offline', '--ignore-scripts', `${name}@${UNPACKED[name]}`];
       const archive = run('npm', args, folder).trim().split('\n').at(-1);
       run('tar', ['-xzf', archive], folder);
       fs.renameSync(at('package'), at('node_modules', name));
@@ -67,6 +70,14 @@ export function installApp(name, manifest, linked = []) {
       });
       fs.copyFileSync(at('index.html'), at(outdir, 'index.html'));
       return outdir;
+    },
+    /** Runs a script in a worker, and gives the first message that it posts. */
+    async resultOfWorker(name) {
+      const built = await this.bundle(name, {format: 'iife'});
+      const page =
+        "<script>result = new Promise((done) => (new Worker('main.js').onmessage = ({data}) => done(data)))</script>";
+      fs.writeFileSync(at(built, 'index.html'), page);
+      return (await this.resultOf(built)).result;
     },
     /** Opens a page whose script leaves a promise in `result`; files under /app/ come from `built`. */
     resultOf: (built, {url = '/app/index.html', headers = {}} = {}) =>

@@ -29,7 +29,9 @@ const SUPPORT = {
 };
 
 /** Each library runs once, and a first result would come from the host. */
-const ON_GPU = {content: "tf.env().set('TEXEL_HOST_START', false)"};
+const ON_GPU = {
+  content: "tf.env().set('TEXEL_HOST_START', false); tf.env().set('TEXEL_PREFER_GPU', true)",
+};
 
 const LIBRARIES = {
   nsfwjs: {

@@ -5,7 +5,7 @@ import {installApp} from './installed.js';
 import {FAULTY_DRIVER} from './pages.js';
 
 const app = installApp('mindar', {}, ['@tensorflow']);
-app.unpack('mind-ar', '1.2.5');
+app.unpack('mind-ar');
 
 /** MindAR's bundle names these for Node, and never loads them in a browser. */
 const external = ['node-fetch', 'string_decoder', 'util'];
@@ -27,7 +27,12 @@ test("MindAR finds stock's very features and pose, in at most 1.15 times its dra
   }
 });
 
+test('MindAR finds the same with the default flags, where the CPU has a share', async () => {
+  const result = await resultOf('mindar_by_default');
+  assert.deepEqual([result.isTexel, result.found], [true, stock.found]);
+});
+
 test('MindAR goes on on stock if the self-test fails while it sets up its pixels', async () => {
-  const result = await resultOf('mindar_falls_back', {banner: {js: FAULTY_DRIVER.content}});
+  const result = await resultOf('mindar_by_default', {banner: {js: FAULTY_DRIVER.content}});
   assert.deepEqual([result.isTexel, result.found], [false, stock.found]);
 });

@@ -26,7 +26,7 @@ for (const [name, length, tolerance] of [
   ['body-segmentation', 192 * 192 * 4, 1e-3],
 ]) {
   test(`${name} gives on Texel what it gives on stock`, (t) => {
-    assert.deepEqual([stock.isTexel, texel.isTexel], [false, true]);
+    assert.ok(stock.programs === undefined && texel.programs > 20);
     const [expected, actual] = [stock.values[name], texel.values[name]];
     assert.deepEqual([expected.length, actual.length], [length, length]);
     assert.ok(new Set(expected).size >= 12);

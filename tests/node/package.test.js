@@ -74,11 +74,7 @@ test("esbuild bundles it. It needs 'wasm-unsafe-eval' and no more, and else stoc
 });
 
 test('it runs in a Web Worker', async () => {
-  const built = await app.bundle('worker', {format: 'iife'});
-  const page =
-    "<script>result = new Promise((done) => (new Worker('main.js').onmessage = ({data}) => done(data)))</script>";
-  fs.writeFileSync(app.at(built, 'index.html'), page);
-  assert.deepEqual((await app.resultOf(built)).result, ON_TEXEL);
+  assert.deepEqual(await app.resultOfWorker('worker'), ON_TEXEL);
 });
 
 test('webpack 5 bundles it', async () => {

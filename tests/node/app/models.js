@@ -84,7 +84,7 @@ async function run() {
   await tf.setBackend('webgl');
   const values = {};
   for (const [name, work] of Object.entries(PACKAGES)) values[name] = await work();
-  return {isTexel: 'numPrograms' in tf.memory(), values};
+  return {programs: tf.memory().numPrograms, values};
 }
 
 globalThis.result = run();
