@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {CONTENDER, UPSCALER, squareOn, withDemo} from './demo_page.js';
-import {PHOTO, inPage} from './pages.js';
+import {FAULTY_DRIVER, PHOTO, inPage} from './pages.js';
 
 const inState = (page, state) => page.locator(`body[data-state="${state}"]`).waitFor();
 const liveTracks = (page) =>
@@ -40,7 +40,11 @@ test('the demo upscales its sample on both backends, and its figures are of one 
       /First picture: [\d.]+ ms\nLongest freeze: [\d.]+ ms\nMedian frame: ([\d.]+) ms/;
     const timeOf = async (id) => figures.exec(await page.textContent(`#${id}`))[1];
     const ratio = (await timeOf('webgl')) / (await timeOf('texel'));
-    assert.ok((await page.textContent('#status')).includes(` ${ratio.toFixed(1)}x `));
+    assert.ok(
+      (await page.textContent('#status')).includes(
+        `On the GPU, Texel ran at ${ratio.toFixed(1)}x `,
+      ),
+    );
     await page.screenshot({path: 'build/demo-desktop.png', fullPage: true});
 
     await page.route(UPSCALER, () => {});
@@ -218,6 +222,17 @@ test("the demo's headline is of the median frame, which one stall does not move"
     for (const id of ['texel', 'webgl']) {
       assert.ok(/Median frame: ([\d.]+) ms/.exec(await page.textContent(`#${id}`))[1] < 30_000);
     }
+  }));
+
+test('the demo says so if Texel ran on the CPU, and the check says why', () =>
+  withDemo(async (page, shows) => {
+    await page.addInitScript(FAULTY_DRIVER);
+    await page.goto('/web/');
+    await inState(page, 'idle');
+    assert.match(await page.textContent('#status'), /On the CPU, it ran at [\d.]+x stock's speed/);
+    await page.click('#check');
+    await shows('check-status', 'Texel cannot use this GPU');
+    await shows('check-report', 'refused a shader');
   }));
 
 test('the demo gives advice for an error that it did not expect, and logs the error', () =>

@@ -63,14 +63,17 @@ async function start(backend: Backend, effect: EffectName, signal: AbortSignal) 
   await frame();
   lines.push(`Longest freeze: ${rounded(longestFreeze())} ms`);
   caption(backend, lines);
-  return {backend, frame, lines, times: [] as number[]};
+  return {backend, frame, lines, times: [] as number[], status: contender.status};
 }
 
 type Runner = Awaited<ReturnType<typeof start>>;
 
 function headline(texel: Runner, stock: Runner): string {
   const ratio = (median(stock.times) / median(texel.times)).toFixed(1);
-  return `On the GPU, Texel ran at ${ratio}x stock's speed.`;
+  const speed = `${ratio}x stock's speed`;
+  return texel.status().place === 'gpu'
+    ? `On the GPU, Texel ran at ${speed}.`
+    : `Texel could not use this GPU. On the CPU, it ran at ${speed}. The check below says more.`;
 }
 
 /** A video goes on until `signal` ends the round. */

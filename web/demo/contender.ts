@@ -1,6 +1,6 @@
 // One backend running one effect, in a frame of its own so that it starts from cold.
 import * as tf from '@tensorflow/tfjs-core';
-import {warmUp} from 'tfjs-backend-texel';
+import {status, warmUp} from 'tfjs-backend-texel';
 
 import {Advice, NO_WEBGL2} from '../advice.js';
 import {loadBackgroundBlur, loadUpscaler, toBytes} from '../effects.js';
@@ -16,6 +16,8 @@ export type EffectName = keyof typeof EFFECTS;
 export type Backend = 'texel' | 'webgl';
 
 export async function enter(backend: Backend, effect: EffectName) {
+  // The page compares GPU with GPU, even where Texel would find the CPU faster.
+  tf.env().set('TEXEL_PREFER_GPU', true);
   const opened = performance.now();
   if (!(await tf.setBackend(backend))) {
     throw new Advice(NO_WEBGL2);
@@ -45,5 +47,5 @@ export async function enter(backend: Backend, effect: EffectName) {
     await warmUp(compute);
     tf.env().set('TEXEL_HOST_START', false);
   }
-  return {startMs, run, settle};
+  return {startMs, run, settle, status};
 }
