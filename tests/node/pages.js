@@ -6,6 +6,8 @@ export const tfjs = (part) =>
   `/node_modules/@tensorflow/tfjs-${part}/dist/tf-${part}.es2017.min.js`;
 export const TEXEL = '/dist/tf-backend-texel.min.js';
 export const UNION = '/node_modules/@tensorflow/tfjs/dist/tf.es2017.min.js';
+/** On a software renderer, Texel would else stay on the CPU. */
+export const PREFER_GPU = {content: "tf.env().set('TEXEL_PREFER_GPU', true)"};
 export const REPLACE = {content: 'tf.texel.replaceWebGL()'};
 
 /** A driver on which stock's shaders compile, and Texel's do not. */

@@ -3,13 +3,11 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {installApp} from './installed.js';
-import {FAULTY_DRIVER, REPLACE, runPage, tfjs} from './pages.js';
+import {FAULTY_DRIVER, PREFER_GPU, REPLACE, runPage, tfjs} from './pages.js';
 
 const app = installApp('status', {}, ['@tensorflow']);
 const [CORE, CPU, STOCK] = ['core', 'backend-cpu', 'backend-webgl'].map(tfjs);
 const TEXEL = app.script;
-
-const PREFER_GPU = {content: "tf.env().set('TEXEL_PREFER_GPU', true)"};
 
 /** `runUntil(place)` runs frames until the listener has heard of that place, and then one more. */
 const DASHBOARD = {

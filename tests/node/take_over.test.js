@@ -2,11 +2,11 @@
 /* global tf */
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {FAULTY_DRIVER, REPLACE, TEXEL, runPage, tfjs} from './pages.js';
+import {FAULTY_DRIVER, PREFER_GPU, REPLACE, TEXEL, runPage, tfjs} from './pages.js';
 
 const [CORE, STOCK] = ['core', 'backend-webgl'].map(tfjs);
 
-const WITH_STOCK = [FAULTY_DRIVER, CORE, STOCK, TEXEL, REPLACE];
+const WITH_STOCK = [FAULTY_DRIVER, CORE, STOCK, TEXEL, PREFER_GPU, REPLACE];
 const HANDED_OVER = /^Texel leaves the GPU to stock, because .*refused a shader/s;
 const texelsOf = (warnings) => warnings.filter((text) => text.startsWith('Texel'));
 
