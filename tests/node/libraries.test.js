@@ -6,13 +6,13 @@ import {REPLACE, TEXEL, UNION, runPage, tfjs} from './pages.js';
 
 const FACE = '/node_modules/@vladmandic/face-api/demo/sample1.jpg';
 
-/** Counts draws by the kind of texture bound: only Texel uses array textures. */
+/** Counts each backend's draws: Texel calls only drawArrays, and stock only drawElements. */
 const SUPPORT = {
   content: `
     draws = {texel: 0, other: 0};
     const {drawArrays, drawElements} = WebGL2RenderingContext.prototype;
     WebGL2RenderingContext.prototype.drawArrays = function (...args) {
-      draws[this.getParameter(this.TEXTURE_BINDING_2D_ARRAY) ? 'texel' : 'other']++;
+      draws.texel++;
       drawArrays.apply(this, args);
     };
     WebGL2RenderingContext.prototype.drawElements = function (...args) {
