@@ -6,7 +6,7 @@ import type {ContextSource} from './canvas.js';
 import {fence, requireAlive} from './fence.js';
 import {deviceSettings, flag, readFlags, startsOnHost} from '../flags.js';
 import type {Flags} from '../flags.js';
-import {SharedState, UNITS} from './gl_state.js';
+import {SharedState, UNITS, unbindAll} from './gl_state.js';
 import {Losses} from './losses.js';
 import {noteStatus} from '../status_listeners.js';
 import {wasm} from '../module/module.js';
@@ -85,6 +85,8 @@ export class Context {
     if (!this.sharedState) {
       this.makeCurrent();
       this.gpu.share();
+      // What is bound now is Texel's, and may be deleted before it would be put back.
+      if (this.isOpen) unbindAll(this.gl);
       this.sharedState = new SharedState(this.gl, () => this.gpu.forgetBindings());
     }
     return this.gl;

@@ -143,6 +143,15 @@ function borrowState(
   }
 }
 
+/** Leaves none of the module's textures and framebuffers bound. */
+export function unbindAll(gl: WebGL2RenderingContext): void {
+  for (let unit = UNITS - 1; unit >= 0; unit--) {
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.bindTexture(gl.TEXTURE_2D_ARRAY, null);
+  }
+  gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+}
+
 /** The state of a context that an app uses too. */
 export class SharedState {
   private borrowers = 0;

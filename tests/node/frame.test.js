@@ -38,3 +38,18 @@ test("MoveNet's frame takes few GL calls for each draw", async (t) => {
   t.diagnostic(`${each.toFixed(2)} calls for each draw`);
   assert.ok(each < 9.6 && calls.isContextLost < 10, JSON.stringify(calls));
 });
+
+test("sharing Texel's own context leaves the app no error", async () => {
+  const {result} = await runPage([tfjs('core'), TEXEL], async () => {
+    tf.env().set('TEXEL_HOST_THRESHOLD', 0);
+    tf.env().set('TEXEL_POOL_BYTES', 0);
+    await tf.setBackend('texel');
+    const x = tf.neg(tf.tensor1d([1, 2]));
+    tf.backend().flush();
+    const {gl} = tf.backend().gpgpu;
+    const y = tf.abs(x);
+    x.dispose();
+    return [...y.dataSync(), gl.getError()];
+  });
+  assert.deepEqual(result, [1, 2, 0]);
+});
