@@ -1,6 +1,8 @@
 // GLSL that is valid, but that some real drivers get wrong or run slowly. docs/devices.md says which.
 
 const TYPE = String.raw`(?:bool|u?int|float|[biu]?vec[234]|mat[234]|Scalar|Texel)`;
+/** What follows is done for each element of an array. */
+const FOR_EACH = String.raw`(?:FOR_\w+\(|#define FINISH\(\w+\) )`;
 const FINITE_LOOP = /^\(int (\w+) ?= ?\w+; ?\1 ?< ?(0x)?\d+; ?\+\+\1\)/;
 
 /**
@@ -44,7 +46,7 @@ function unsetVariables(source) {
     .flatMap(([, rest]) => listAt(rest, ';'))
     .filter((declared) => {
       const array = /^(\w+)\[\w+\]$/.exec(declared)?.[1];
-      if (array) return !RegExp(String.raw`FOR_\w+\(${array}\[\w\] ?=[^=]`).test(source);
+      if (array) return !RegExp(String.raw`${FOR_EACH}${array}\[\w\] ?=[^=]`).test(source);
       return /^\w+$/.test(declared);
     });
 }
