@@ -105,6 +105,9 @@ void takeAsOperands(Part& reader, const Part& part, int value) {
 /// The reader as it is when it computes a pass's texels as it reads them.
 std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass) {
   const auto inlined = std::make_shared<const Part>(pass.body->parts.back());
+  // Compilers keep what the copies of its loop over lanes have in common, and spill.
+  const bool loopsOverLanes = inlined->stage && inlined->stage->form == shader::Form::Element;
+  if (loopsOverLanes && reader.parts.size() > 1) return std::nullopt;
   bool keepsRows = reader.unwritten == 0 && reader.tile() == 1;
   const bool mayBeOperand = pass.body->unwritten == 0 && mapsOneTexture(*inlined);
   for (Part& part : reader.parts) {
