@@ -1,9 +1,11 @@
 // A tile of one line of a bilinear resize that makes FACTOR pixels of each; see resize.glsl. The
 // SPAN inputs that the tile lies between are fetched and blended down the image once for all of it.
-// Pixel i lies PLACE(i) halves of an output pixel past the first of them, which is LEAD pixels
+// Pixel i lies PLACE halves of an output pixel past the first of them, which is LEAD pixels
 // before the tile's own.
 
-#define PLACE(i) (2 * i + FIRST_PLACE)
+#define PLACE (2 * i + FIRST_PLACE)
+#define LEFT (PLACE / (2 * FACTOR))
+#define ACROSS (float(PLACE % (2 * FACTOR)) / float(2 * FACTOR))
 
 void compute(int item, int column) {
   int first = peelRow(item, outputWidth) / FACTOR - LEAD;
@@ -16,9 +18,6 @@ void compute(int item, int column) {
   vec4 inputs[SPAN];
   FOR_SPAN(inputs[j] = blend(INPUT(j, 0), INPUT(j, 1), fraction.y));
   // Only the first and the last pair can straddle an edge of the image.
-  FOR_TILE(
-    const int j = PLACE(i) / (2 * FACTOR);
-    bool isBetween = (j > 0 && j < SPAN - 2) || within(first + j, inputWidth - 1);
-    float across = isBetween ? float(PLACE(i) % (2 * FACTOR)) / float(2 * FACTOR) : 0.0;
-    tile[i] = blend(inputs[j], inputs[j + 1], across));
+#define IS_BETWEEN(j) ((j > 0 && j < SPAN - 2) || within(first + j, inputWidth - 1))
+  FOR_TILE(tile[i] = blend(inputs[LEFT], inputs[LEFT + 1], IS_BETWEEN(LEFT) ? ACROSS : 0.0));
 }
