@@ -5,7 +5,7 @@ import {flag} from '../flags.js';
 
 /** In pages of 64 KiB, as CMakeLists.txt links the module. */
 const LIMITS = {initial: 256, maximum: 32768};
-/** `TEXEL_THREADS` may ask for more. Few phones have more fast cores than this. */
+/** `TEXEL_THREADS` may ask for more. Few phones have more fast cores than this; it was not tuned. */
 const MOST_CHOSEN = 4;
 const MOST_ASKED = 64;
 
@@ -99,7 +99,7 @@ export function wantedThreads(): number {
   return asked > 0 ? Math.min(asked, MOST_ASKED) : Math.min(platform.cores || 1, MOST_CHOSEN);
 }
 
-/** The module's memory. It is shared only if threads are wanted now: copying into it is slower. */
+/** The module's memory. It is shared only if threads are wanted now, and that cannot change. */
 export function createMemory(): {memory: WebAssembly.Memory; isShared: boolean} {
   try {
     platform = isolatedPage() ?? node();

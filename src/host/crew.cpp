@@ -7,11 +7,11 @@ namespace {
 
 /// Less work than two pieces is not worth sharing.
 constexpr double leastShared = 30'000;
-/// About what a worker's start takes in Chromium.
+/// A worker is a whole JavaScript engine, which a page with less work than a frame's is spared.
 constexpr double nanosecondsToStart = 10'000'000;
 /// A network's layers follow one another within microseconds, and to wake a thread takes tens of
-/// them. So a worker looks for more work this often, for less than 0.1 ms, before it sleeps. On two
-/// cores, not to look made frames 8% slower, and to look four times as long gained nothing.
+/// them. So a worker looks for more work this often before it sleeps. On two cores, not to look
+/// made frames 5 to 16% slower, and to look four times as long gained nothing.
 constexpr int spinsBeforeSleep = 100'000;
 
 }  // namespace

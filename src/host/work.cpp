@@ -11,7 +11,7 @@ namespace {
 
 /// Long beside a look at the clock, and short beside a frame.
 constexpr double pieceNanoseconds = 20'000;
-/// A task that needs more scratch is not worth as much again for each thread.
+/// Each thread needs scratch of its own, and the heap never shrinks.
 constexpr int mostSharedScratch = 1 << 20;
 
 int piecesOf(const Task& task) { return ceilDivide(task.units, task.grain); }

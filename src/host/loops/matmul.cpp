@@ -58,7 +58,8 @@ void multiplyRows(const MatMul& product, Operands& operands) {
   const float* left = operands.input<float>(0);
   Input right = operands.inputs[1];
   // A matrix outside the heap passes through it in bands, unless it may stay there.
-  const float* kept = right.cache() ? weightsOf(right, operands.work) : nullptr;
+  const float* kept =
+      !right.isOnHeap() && right.cache() ? weightsOf(right, operands.work) : nullptr;
   if (!kept) right.expectPieces(product.batch, operands.work);
   const int bandRows = roundUp(ceilDivide(4 * blockSize, columns), 4);
   operands.clear();
