@@ -33,8 +33,9 @@ class Evaluation {
   Evaluation& operator=(Evaluation&&) noexcept;
   ~Evaluation();
 
-  /// Does pieces of well under a millisecond, and asks after each whether the time is up. Says
-  /// whether all is done. If it throws, for want of memory, the evaluation must be dropped.
+  /// Does pieces of well under a millisecond, and asks after each whether the time is up. Only one
+  /// signal of a Fourier transform, or one row of millions of elements, takes longer. Says whether
+  /// all is done. If it throws, for want of memory, the evaluation must be dropped.
   bool advance(const std::function<bool()>& isTimeUp);
 
   /// Once all is done, gives the exports to those nodes that are not yet computed.
