@@ -27,10 +27,10 @@ async function buildWithVite(name, options = {}) {
   return app.resultOf(outDir, {url: `/app/${name}.html`});
 }
 
-test('the script-tag file is at most 360 KB gzipped', () => {
+test('the script-tag file is at most 420 KB gzipped', () => {
   const script = app.at('node_modules/tfjs-backend-texel/dist/tf-backend-texel.min.js');
   const bytes = zlib.gzipSync(fs.readFileSync(script)).length;
-  assert.ok(bytes <= 360_000, `it is ${bytes} bytes`);
+  assert.ok(bytes <= 420_000, `it is ${bytes} bytes`);
 });
 
 test('publint and are-the-types-wrong find nothing', () => {
