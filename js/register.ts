@@ -4,19 +4,20 @@ import {mayHaveWebGL2} from './gl/canvas.js';
 import {CpuBackend} from './backend/cpu_backend.js';
 import {registerFlags} from './flags.js';
 import {GpuBackend} from './backend/gpu_backend.js';
-import {intercept} from './intercept.js';
 import {kernelConfigs} from './backend/kernels.js';
 import {instantiateWith, withModule} from './module/module.js';
 import type {Instantiate} from './module/module.js';
 
 /** Adds the cure to tfjs's error for a kernel that was registered only under stock's name. */
 function explainMissingKernels(): void {
-  intercept(engine(), 'runKernel', (proceed, [kernel]) => {
+  const tfEngine = engine();
+  const {runKernel} = tfEngine;
+  // Every op of every backend passes here, so this allocates nothing, unlike `intercept`.
+  tfEngine.runKernel = (name, inputs, attributes) => {
     try {
-      return proceed();
+      return runKernel.call(tfEngine, name, inputs, attributes) as never;
     } catch (error) {
       const {backendName, registry} = engine();
-      const name = String(kernel);
       const isOnlyForStock = !getKernel(name, backendName) && getKernel(name, 'webgl');
       if (!isOnlyForStock || !(registry[backendName] instanceof GpuBackend)) throw error;
       throw new Error(
@@ -24,7 +25,7 @@ function explainMissingKernels(): void {
           `Texel that name, import 'tfjs-backend-texel/webgl', or call tf.texel.replaceWebGL().`,
       );
     }
-  });
+  };
 }
 
 /** Registers `texel` and `texel-cpu`. Nothing is compiled until one of them starts. */

@@ -158,9 +158,8 @@ export abstract class EngineBackend extends KernelBackend {
     const message = new Message();
     let outputs: TensorInfo[] | undefined;
     try {
-      for (const [key, input] of Object.entries(inputs) as Array<
-        [string, TensorInfo | TensorInfo[] | null]
-      >) {
+      for (const key in inputs) {
+        const input = inputs[key as keyof object] as TensorInfo | TensorInfo[] | null;
         if (Array.isArray(input)) {
           for (const tensor of input) this.addTensor(message, key, tensor, name);
         } else if (input) this.addTensor(message, key, input, name);
@@ -213,7 +212,9 @@ export abstract class EngineBackend extends KernelBackend {
   /** @internal Gives a handle a data id, which owns it. Strings leave the engine at once. */
   wrap(handle: number, shape: number[], dtype: DataType): TensorInfo {
     if (dtype !== 'string') {
-      return {dataId: this.add(Object.assign(new Entry(dtype, shape), {handle})), shape, dtype};
+      const entry = new Entry(dtype, shape);
+      entry.handle = handle;
+      return {dataId: this.add(entry), shape, dtype};
     }
     try {
       const strings = checked(this.session.readStrings(handle));

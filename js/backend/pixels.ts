@@ -93,7 +93,11 @@ function drawOnOwnCanvas(
   width: number,
   height: number,
 ): boolean {
-  if (checked(session.prefersHost(handle, 4 * width * height)) || !resize(context.gl, width, height)) return false;
+  if (
+    checked(session.prefersHost(handle, 4 * width * height)) ||
+    !resize(context.gl, width, height)
+  )
+    return false;
   checked(session.exportToFramebuffer(handle, 0, width, height));
   context.requireAlive();
   return true;

@@ -76,7 +76,9 @@ export class Message {
       const capacity = Math.max(2 * words.length, 256);
       mailbox = {address: checked(wasm().reserveMailbox(capacity), culprit), capacity};
     }
-    wasm().HEAPF64.set(words, mailbox.address / 8);
+    // This is quicker than `set`, above all where threads share the memory.
+    const heap = wasm().HEAPF64;
+    for (let i = 0, at = mailbox.address / 8; i < words.length; i++) heap[at++] = words[i];
     return words.length;
   }
 

@@ -120,6 +120,8 @@ export class SurfaceStore {
   }
 
   forget(dataId: DataId): void {
+    // Every tensor passes here, and most apps have no custom program.
+    if (this.copies.size + this.drawn.size + this.pictures.size === 0) return;
     for (const surface of this.copies.get(dataId)?.surfaces ?? []) surface.dispose();
     this.pictures.get(dataId)?.dispose();
     for (const map of [this.copies, this.drawn, this.pictures]) map.delete(dataId);

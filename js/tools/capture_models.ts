@@ -49,7 +49,10 @@ class Calls {
     let known = this.known.get(key);
     if (!(known instanceof ModelTrace) || known.isOutdated) {
       this.forget(key);
-      const weights = surveyor.weightsOf(model).map(({dataId}) => identityOf(dataId)).join();
+      const weights = surveyor
+        .weightsOf(model)
+        .map(({dataId}) => identityOf(dataId))
+        .join();
       const call = (given: unknown[]): unknown => method.apply(model, given);
       known =
         known === weights

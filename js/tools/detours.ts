@@ -44,9 +44,15 @@ export function watchDetours(
       const isTaping = engine().state.gradientDepth > 0;
       const before = backend.session.kernelsOnHost();
       const cause = isTaping ? 'a gradient tape opens' : 'too much work or memory is waiting';
-      const outputs = cutting(isForHost ? `${kernel} reads its inputs` : `${cause}, at ${kernel}`, proceed);
+      const outputs = cutting(
+        isForHost ? `${kernel} reads its inputs` : `${cause}, at ${kernel}`,
+        proceed,
+      );
       if (isForHost) {
-        hostKernels.push({kernel, reason: hasStrings(inputs) ? 'it takes strings' : 'it is a host kernel'});
+        hostKernels.push({
+          kernel,
+          reason: hasStrings(inputs) ? 'it takes strings' : 'it is a host kernel',
+        });
       } else if (backend.session.kernelsOnHost() > before) {
         hostKernels.push({kernel, reason: 'its inputs are small, and on the host'});
       }

@@ -78,7 +78,10 @@ const PURE_CLASSES = RegExp(
   Cropping2D UpSampling2D (Global)?(Max|Average)Pooling[123]D (Batch|Layer)Normalization
   (Leaky|P|Thresholded)?ReLU ELU Softmax (RNN|SimpleRNN|GRU|LSTM|ConvLSTM2D)(Cell)? StackedRNNCells
   TimeDistributed Bidirectional Rescaling Resizing CenterCrop s?elu relu6? gelu(_new)? linear
-  sigmoid hardSigmoid softplus softsign tanh softmax logSoftmax mish swish`.replace(/\s+/g, '|')})$`,
+  sigmoid hardSigmoid softplus softsign tanh softmax logSoftmax mish swish`.replace(
+    /\s+/g,
+    '|',
+  )})$`,
 );
 /** The parts that only training uses. */
 const OF_TRAINING = /initializer|regularizer|constraint|optimizer/i;

@@ -16,8 +16,8 @@ using emscripten::val;
 
 namespace {
 
-/// Direct3D compiles a program with several targets again in its first draw, and all told takes about
-/// this many microseconds. Measured with FXC 10.0.22621, over the benchmark's models.
+/// Direct3D compiles a program with several targets again in its first draw, and all told takes
+/// about this many microseconds. Measured with FXC 10.0.22621, over the benchmark's models.
 constexpr float direct3DLinkTime = 400'000;
 
 /// A callback of the shim's gives the message of an exception in place of its result.
@@ -152,20 +152,21 @@ val Gpu::describe() {
   if (!device_) return stringOf("null");
   requireRoomForJson();
   const Limits limits = device_->limits();
-  const nlohmann::json facts{{"profile", scheduler->options.profile.name},
-                             {"linkMicroseconds", static_cast<int>(scheduler->options.profile.linkTime)},
-                             {"textureSize", limits.textureSize},
-                             {"textureMebibytes", limits.textureMebibytes},
-                             {"layers", limits.layers},
-                             {"targets", limits.targets},
-                             {"storesHalves", device_->features.storesHalves},
-                             {"storesGrids", device_->features.storesGrids},
-                             {"blits", device_->features.blits},
-                             {"readsBuffers", device_->features.readsBuffers},
-                             {"linksInParallel", device_->linksInParallel()},
-                             {"allocatedBytes", device_->pool().allocatedBytes()},
-                             {"freeBytes", device_->pool().freeBytes()},
-                             {"programs", device_->programCount()}};
+  const nlohmann::json facts{
+      {"profile", scheduler->options.profile.name},
+      {"linkMicroseconds", static_cast<int>(scheduler->options.profile.linkTime)},
+      {"textureSize", limits.textureSize},
+      {"textureMebibytes", limits.textureMebibytes},
+      {"layers", limits.layers},
+      {"targets", limits.targets},
+      {"storesHalves", device_->features.storesHalves},
+      {"storesGrids", device_->features.storesGrids},
+      {"blits", device_->features.blits},
+      {"readsBuffers", device_->features.readsBuffers},
+      {"linksInParallel", device_->linksInParallel()},
+      {"allocatedBytes", device_->pool().allocatedBytes()},
+      {"freeBytes", device_->pool().freeBytes()},
+      {"programs", device_->programCount()}};
   return stringOf(facts.dump());
 }
 

@@ -39,10 +39,9 @@ class Session {
     const Shape shape{length / std::max(lastExtent, 1), std::max(lastExtent, 1)};
     const Tensor tensor = leaf(shape, dtype == DType::Complex64 ? DType::Float32 : dtype);
     // Programs refill the arrays that they gave to tf.tensor, so the elements are copied now.
-    storeOnHost(*tensor.node,
-                staysOutside(length)
-                    ? std::make_shared<ArrayCopy>(array, tensor.dtype)
-                    : texel::share(copyOf(ArraySource(array, tensor.dtype), length)));
+    storeOnHost(*tensor.node, staysOutside(length)
+                                  ? std::make_shared<ArrayCopy>(array, tensor.dtype)
+                                  : texel::share(copyOf(ArraySource(array, tensor.dtype), length)));
     return engine_.adopt(tensor, dtype);
   }
 
@@ -82,7 +81,9 @@ class Session {
     return engine_.adopt(tensor, tensor.dtype);
   }
 
-  bool prefersHost(int handle, int room) { return engine_.prefersHost(engine_.tensorOf(handle), room); }
+  bool prefersHost(int handle, int room) {
+    return engine_.prefersHost(engine_.tensorOf(handle), room);
+  }
 
   void exportToFramebuffer(int handle, int framebuffer, int width, int height) {
     engine_.exportTo(engine_.tensorOf(handle),
@@ -119,7 +120,8 @@ class Session {
 
   std::unique_ptr<Reading> read(int handle, bool isAwaited) {
     const Tensor& tensor = engine_.tensorOf(handle);
-    return std::make_unique<Reading>(gpu_, engine_.scheduler(), engine_.startReading(tensor, isAwaited));
+    return std::make_unique<Reading>(gpu_, engine_.scheduler(),
+                                     engine_.startReading(tensor, isAwaited));
   }
 
   [[nodiscard]] bool hasPaused() const { return engine_.scheduler()->hasPaused(); }
@@ -214,9 +216,13 @@ class Session {
   Backup backup_{engine_};
 };
 
-std::unique_ptr<Session> openSession(Gpu* gpu, bool pauses) { return std::make_unique<Session>(gpu, pauses); }
+std::unique_ptr<Session> openSession(Gpu* gpu, bool pauses) {
+  return std::make_unique<Session>(gpu, pauses);
+}
 
-val usedParameters(const Capture& capture) { return val::array(capture.recording.usedParameters()); }
+val usedParameters(const Capture& capture) {
+  return val::array(capture.recording.usedParameters());
+}
 
 }  // namespace
 

@@ -50,7 +50,8 @@ ElementRange elementsOf(const Layout& layout, Band band) {
 void packBand(const Layout& layout, Band band, int layer, std::span<const Word> elements,
               std::span<Word> texels) {
   if (layout.rowLength < 4 && layout.layers == 1 && elements.size() >= 4) {
-    // A picture's rows are so short that each is moved as a whole texel, with the start of the next.
+    // A picture's rows are so short that each is moved as a whole texel, with the start of the
+    // next.
     const std::size_t length = layout.rowLength;
     const std::size_t rows = (elements.size() - 4) / length + 1;
     for (std::size_t row = 0; row < rows; ++row) {

@@ -42,7 +42,8 @@ std::unique_ptr<Download> Scheduler::download(const NodeRef& node, Timing timing
   if (node->host()) return std::make_unique<HostDownload>(*node);
   require(!node->isLost(), dataIsGone);
   processor().nodesSinceWait = 0;
-  // A deferred one touches no state until it is sent. Storage means that the device has been tested.
+  // A deferred one touches no state until it is sent. Storage means that the device has been
+  // tested.
   if (timing == Timing::Deferred) return processor_->device->download(node->device(), timing);
   return std::make_unique<TimedDownload>(device().download(node->device(), timing), *this);
 }

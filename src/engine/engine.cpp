@@ -181,7 +181,8 @@ void Engine::start(std::span<const Tensor> tensors) {
   settleDropped();
   // A loop that never awaits must not pile its steps up.
   scheduler_->finishPaused();
-  scheduler_->start({.targets = workIn(tensors), .isTraining = isTaping, .mayPause = pauses && !isTiming});
+  scheduler_->start(
+      {.targets = workIn(tensors), .isTraining = isTaping, .mayPause = pauses && !isTiming});
 }
 
 std::vector<NodeRef> Engine::withWantedResults(std::span<const NodeRef> first) const {

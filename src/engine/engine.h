@@ -58,7 +58,7 @@ class Engine final : public kernels::Runtime {
   void start(std::span<const Tensor> tensors);
   /// Starts `first`, and then all other work whose results are still wanted.
   void flush(std::span<const NodeRef> first = {}, const StorageRef& destination = nullptr,
- bool isAwaited = false);
+             bool isAwaited = false);
   /// Starts the work in nodes that pin too much, as a chore that may fail.
   void unpin(std::vector<NodeRef> due);
   /// Starts what a read of the tensor starts. Gives the node for `Scheduler::download`, whose

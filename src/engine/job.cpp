@@ -38,7 +38,11 @@ void standIn(const HostRun::StandIns& standIns) {
 }  // namespace
 
 bool HostRun::advance(const IsTimeUp& isTimeUp) {
-  if (!evaluation_.advance([&] { return mustPause(isTimeUp); })) return false;
+  // A look at the clock after each piece took 5% of a frame.
+  constexpr int piecesForLook = 8;
+  int pieces = 0;
+  const auto isOver = [&] { return ++pieces % piecesForLook == 0 && mustPause(isTimeUp); };
+  if (!evaluation_.advance(isOver)) return false;
   evaluation_.store();
   standIn(standIns_);
   return true;

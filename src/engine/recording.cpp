@@ -96,7 +96,8 @@ std::vector<Tensor> Recording::replay(std::span<const Tensor> arguments) const {
   }
   std::vector<Tensor> results;
   for (const auto& [shape, dtype, real, imaginary] : results_) {
-    results.push_back({nodes[real], shape, dtype, imaginary == noSlot ? NodeRef() : nodes[imaginary]});
+    results.push_back(
+        {nodes[real], shape, dtype, imaginary == noSlot ? NodeRef() : nodes[imaginary]});
   }
   return results;
 }

@@ -67,7 +67,8 @@ class Scheduler {
   Place placeOf(Job& job);
   /// Queues the programs of a job that will not be done, if it is heavy.
   void anticipate(Job& job);
-  /// Finishes the jobs that have paused, and draws those that wait for programs. One that fails is left to fail when it is read.
+  /// Finishes the jobs that have paused, and draws those that wait for programs. One that fails is
+  /// left to fail when it is read.
   void drawWaiting();
   [[nodiscard]] bool hasWaiting() const { return !waiting_.empty() && !isRehearsing_; }
   std::unique_ptr<Download> download(const NodeRef& node, Timing timing);
@@ -106,8 +107,8 @@ class Scheduler {
   bool prefersGpu = true;
   /// While this is above zero, all jobs go to the device.
   int insistence = 0;
-  /// Called before work is looked at that may be the device's. It may replace the device, and change
-  /// the options.
+  /// Called before work is looked at that may be the device's. It may replace the device, and
+  /// change the options.
   std::function<void()> onWork = [] {};
   /// Called before each use of the device's state, for a context that other code uses too.
   std::function<void()> onDeviceUse = [] {};

@@ -72,8 +72,9 @@ class GlDevice final : public Device {
   Compiler compiler_;
   JointFramebuffer joint_;
   plan::ProgramCache<LinkedProgram> programs_;
-  DownloadQueue downloads_{
-      *this, [this](StorageRef storage, Timing timing) { return read(std::move(storage), timing); }};
+  DownloadQueue downloads_{*this, [this](StorageRef storage, Timing timing) {
+                             return read(std::move(storage), timing);
+                           }};
   bool hasCopied_ = false;
 };
 

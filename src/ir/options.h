@@ -35,7 +35,7 @@ enum class Optimization : std::uint8_t {
 inline constexpr std::array optimizationNames{
     "fusion",          "winograd", "upsampling",     "sharedPrograms",   "compactWeights",
     "halfActivations", "excerpts", "growth",         "horizontalFusion", "inlining",
-    "statistics",      "strips",   "sharedTextures", "precedents", "sharedReads"};
+    "statistics",      "strips",   "sharedTextures", "precedents",       "sharedReads"};
 
 class Optimizations {
  public:

@@ -55,7 +55,7 @@ Format formatOfWeights(Node& node, const View* view, bool isProduct, bool mayRou
 }  // namespace
 
 Problem::Problem(const Subgraph& subgraph, std::span<const Need> needs, Options options,
- const IsTimeUp& isTimeUp)
+                 const IsTimeUp& isTimeUp)
     : options_(std::move(options)) {
   operations_.reserve(subgraph.size());
   edges_.reserve(2 * static_cast<std::size_t>(subgraph.size()));

@@ -47,7 +47,8 @@ class Execution {
     for (const shader::Binding& sampler : dispatch.shader.samplers) retire(sampler.source, number);
     for (const int output : dispatch.outputs) {
       const Value& value = plan_.values[output];
-      if (stores && value.kind == Value::Kind::Export && plan_.lifetimes[output].lastWrite == number) {
+      if (stores && value.kind == Value::Kind::Export &&
+          plan_.lifetimes[output].lastWrite == number) {
         storeOnDevice(graph_[value.operation], storages_[output]);
       }
       retire(output, number);

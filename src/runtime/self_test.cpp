@@ -144,7 +144,7 @@ class SelfTest::Attempt {
   [[nodiscard]] bool isDrawn() const { return buffered_[0] != nullptr; }
   [[nodiscard]] bool isLinked() const {
     return filler_->isLinked() && readout_->isLinked() &&
- plan_->dispatches.back().program->isLinked();
+           plan_->dispatches.back().program->isLinked();
   }
 
   void draw(Timing timing) {

@@ -96,7 +96,9 @@ test("stock's flags for halves, CPU forwarding, the pool and sizes take effect",
       WEBGL_DELETE_TEXTURE_THRESHOLD: 0,
     });
     const [x, weights] = [tf.randomNormal([8, 64]), tf.randomNormal([64, 64])];
-    const [{inputs}] = (await tf.texel.explain(() => tf.matMul(tf.relu(x), weights))).passes.slice(-1);
+    const [{inputs}] = (await tf.texel.explain(() => tf.matMul(tf.relu(x), weights))).passes.slice(
+      -1,
+    );
     tf.env().set('WEBGL_MAX_TEXTURE_SIZE', 2);
     return [
       counts,

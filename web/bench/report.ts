@@ -60,7 +60,8 @@ export function resultRows(results: Result[]): string {
 export function faults({results, options}: Report): string[] {
   return results.flatMap(({workload, backend, error, draws}) => {
     if (!backend.startsWith('texel')) return [];
-    if (!options.floor && !(error <= TOLERANCE)) return `${workload} on ${backend} differs from the baseline`;
+    if (!options.floor && !(error <= TOLERANCE))
+      return `${workload} on ${backend} differs from the baseline`;
     return draws === 0 && backend !== 'texel-cpu' ? `${workload} on ${backend} drew nothing` : [];
   });
 }
@@ -69,7 +70,16 @@ export function faults({results, options}: Report): string[] {
 export function summary(report: Report): string {
   const {results, options, peakGflops} = report;
   const lines = [
-    header(['Group', 'Backend', 'Warm', 'Worst', options.floor ? 'Thread' : 'First', 'Draws', 'Programs', 'Memory']),
+    header([
+      'Group',
+      'Backend',
+      'Warm',
+      'Worst',
+      options.floor ? 'Thread' : 'First',
+      'Draws',
+      'Programs',
+      'Memory',
+    ]),
   ];
   for (const group of new Set(results.map((result) => result.group))) {
     for (const backend of options.backends.slice(1)) {
@@ -92,7 +102,10 @@ export function summary(report: Report): string {
     }
   }
   if (options.floor) {
-    lines.push('', 'No draw had vertices. Thread is the gain in the time up to the start of the reads.');
+    lines.push(
+      '',
+      'No draw had vertices. Thread is the gain in the time up to the start of the reads.',
+    );
   }
   lines.push('', `Renderer: ${report.renderer}; measured peak ${peakGflops.toFixed(1)} GFLOP/s`);
   for (const {workload, backend, gflops, draws} of results) {

@@ -38,7 +38,9 @@ async function observe(call) {
   const {runKernel} = tf.engine();
   let ranKernels = false;
   tf.engine().runKernel = (...args) => ((ranKernels = true), runKernel.apply(tf.engine(), args));
-  const results = [await Promise.try(call).finally(() => delete tf.engine().runKernel)].flat();
+  const results = [
+    await Promise.try(call).finally(() => (tf.engine().runKernel = runKernel)),
+  ].flat();
   const added = counts().map((count, i) => count - before[i]);
   return {values: await Promise.all(results.map((result) => result.data())), ranKernels, added};
 }
@@ -75,13 +77,22 @@ describeOnBoth('captureModels', () => {
     await expectAsPlain((x) => model.predict(x, {batchSize: 7}), true);
     await expectAsPlain((x) => model.predictOnBatch(x), true);
     await expectAsPlain((x) => model.model.execute(x, model.layers[0].output.name), true);
-    await expectAsPlain((x) => model.predict(x), true, (seed) => random([3, 24], {seed}));
+    await expectAsPlain(
+      (x) => model.predict(x),
+      true,
+      (seed) => random([3, 24], {seed}),
+    );
   });
 
   it('replays a recurrent layer, unless it has a state', async () => {
-    const make = (stateful) => sequential(tfl.layers.lstm({units: 4, batchInputShape: [2, 3, 5], stateful}));
+    const make = (stateful) =>
+      sequential(tfl.layers.lstm({units: 4, batchInputShape: [2, 3, 5], stateful}));
     const plain = make(false);
-    await expectAsPlain((x) => plain.predict(x), true, (seed) => random([2, 3, 5], {seed}));
+    await expectAsPlain(
+      (x) => plain.predict(x),
+      true,
+      (seed) => random([2, 3, 5], {seed}),
+    );
     const [stateful, x] = [make(true), random([2, 3, 5])];
     const results = [1, 2, 3, 4].map(() => stateful.predict(x).dataSync().join());
     expect(new Set(results).size).toBe(4);
@@ -137,15 +148,29 @@ describeOnBoth('captureModels', () => {
     await expectAsPlain((x) => candidates.at(-1).predict(x), true);
     hooked.call = (inputs) => tf.mul([inputs].flat()[0], factor);
     for (const model of candidates) {
-      await expectAsPlain((x) => model.predict(x), false, (seed) => random([40, 24], {seed: (factor = seed + 2)}));
+      await expectAsPlain(
+        (x) => model.predict(x),
+        false,
+        (seed) => random([40, 24], {seed: (factor = seed + 2)}),
+      );
     }
   });
 
   it('runs as it is a graph that reads a value, is random, or has a custom op', async () => {
     const reshaping = graph([['y', 'Reshape', 'w', 'x']]);
-    await expectAsPlain((x) => reshaping.predict(x), false, (i) => tf.tensor1d([2 ** i, -1], 'int32'));
+    await expectAsPlain(
+      (x) => reshaping.predict(x),
+      false,
+      (i) => tf.tensor1d([2 ** i, -1], 'int32'),
+    );
 
-    const noisy = graph([['shape', 'Shape', 'x'], ['y', 'RandomUniform', 'shape']], {});
+    const noisy = graph(
+      [
+        ['shape', 'Shape', 'x'],
+        ['y', 'RandomUniform', 'shape'],
+      ],
+      {},
+    );
     const x = random([4]);
     expect(new Set([1, 2, 3, 4].map(() => noisy.predict(x).dataSync().join())).size).toBe(4);
 
@@ -176,8 +201,15 @@ describeOnBoth('captureModels', () => {
     const model = graph(PRODUCT);
     const x = random([40, 24]);
     await expectAsPlain((input) => model.predict(input), true);
-    const gradientOf = (f) => tf.grad((input) => tf.sum(f(input)))(x).dataSync();
-    expectValues(gradientOf((x) => model.predict(x)), gradientOf((x) => tf.matMul(x, model.weights.w[0])), CLOSE);
+    const gradientOf = (f) =>
+      tf
+        .grad((input) => tf.sum(f(input)))(x)
+        .dataSync();
+    expectValues(
+      gradientOf((x) => model.predict(x)),
+      gradientOf((x) => tf.matMul(x, model.weights.w[0])),
+      CLOSE,
+    );
     const before = tf.memory().numTensors;
     for (let i = 0; i < 3; i++) {
       expect(() => model.execute(x, 'nothing')).toThrowError(/output 'nothing' is not found/);

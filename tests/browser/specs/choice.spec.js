@@ -105,7 +105,9 @@ describeOn('left to choose', 'texel', CHOOSING, () => {
       tf.backend().flush();
       return JSON.parse(tf.backend().context.gpu.describe()).linkMicroseconds;
     };
-    expect(await linkTimeOf('ANGLE (Intel, Iris Xe Direct3D11 vs_5_0 ps_5_0, D3D11)')).toBe(400_000);
+    expect(await linkTimeOf('ANGLE (Intel, Iris Xe Direct3D11 vs_5_0 ps_5_0, D3D11)')).toBe(
+      400_000,
+    );
     expect(await linkTimeOf('ANGLE (Intel, Mesa Intel(R) Xe Graphics, OpenGL 4.6)')).toBe(80_000);
   });
 
@@ -113,7 +115,18 @@ describeOn('left to choose', 'texel', CHOOSING, () => {
     const gl = await startFresh();
     spyOnProperty(document, 'hidden').and.returnValue(true);
     const fences = spyOn(gl, 'fenceSync').and.callThrough().calls;
-    const ops = [tf.abs, tf.exp, tf.sin, tf.cos, tf.tan, tf.erf, tf.floor, tf.ceil, tf.sign, tf.tanh];
+    const ops = [
+      tf.abs,
+      tf.exp,
+      tf.sin,
+      tf.cos,
+      tf.tan,
+      tf.erf,
+      tf.floor,
+      tf.ceil,
+      tf.sign,
+      tf.tanh,
+    ];
     const {programs} = await countsOf(() =>
       warmUp(() => ops.map((op, i) => op(random([100, 100 + i])))),
     );
@@ -150,7 +163,9 @@ for (const backend of ['texel', 'texel-cpu']) {
       expect(await turnsOf(model().data())).toBeGreaterThan(4);
       const captured = capture((zero) => tf.add(model(), zero));
       const [x, w] = [random([200, 300]), random([300, 300])];
-      const heavy = capture((input) => tf.add(tf.mul(tf.matMul(input, w), 0), captured(tf.scalar(0))));
+      const heavy = capture((input) =>
+        tf.add(tf.mul(tf.matMul(input, w), 0), captured(tf.scalar(0))),
+      );
       heavy(x).dataSync();
       expect(await turnsOf(heavy(x).data())).toBeGreaterThan(2);
       for (const each of [captured, heavy]) each.dispose();

@@ -101,6 +101,10 @@ describeOnAllPaths('tensors that are read together', () => {
     const reads = [1, 2, 3].map((value) =>
       tf.tidy(() => ({read: [tf.neg(tf.tensor(values.fill(value), [5000, 3]))]})).read[0].data(),
     );
-    expect((await Promise.all(reads)).map((each) => [...new Set(each)])).toEqual([[-1], [-2], [-3]]);
+    expect((await Promise.all(reads)).map((each) => [...new Set(each)])).toEqual([
+      [-1],
+      [-2],
+      [-3],
+    ]);
   });
 });

@@ -53,7 +53,12 @@ void Page::step(unsigned seed) {
                                                            {4, withKept(&Page::read)},
                                                            {4, withKept(&Page::startReading)},
                                                            {2, [&] { settleRead(); }},
-                                                           {2, flush}, {4, takeTurn}, {2, [&] { repeatFrame(); }}, {1, [&] { collectCrops(); }}, {1, [&] { loseTraining(); }}, {1, [&] { convolveByWinograd(); }},
+                                                           {2, flush},
+                                                           {4, takeTurn},
+                                                           {2, [&] { repeatFrame(); }},
+                                                           {1, [&] { collectCrops(); }},
+                                                           {1, [&] { loseTraining(); }},
+                                                           {1, [&] { convolveByWinograd(); }},
                                                            {2, [&] { exportOne(); }},
                                                            {3, [&] { grow(); }},
                                                            {3, [&] { train(); }},
@@ -158,14 +163,17 @@ void Page::loseTraining() {
 /// Winograd's transform seldom pays for so small an image, so a tuning asks for it.
 void Page::convolveByWinograd() {
   const Slide slide{6, 6, 3, 1, 1, 1};
-  const auto function = [=](Inputs in) { return reshape(convolve(in[0], in[1], slide, slide), {-1, 8}); };
+  const auto function = [=](Inputs in) {
+    return reshape(convolve(in[0], in[1], slide, slide), {-1, 8});
+  };
   plan::Options& options = world.scheduler->options;
   options.limits = world.device->limits();
   const Plan plan({function({sample({1, 6, 6, 8}), sample({3, 3, 8, 8})})}, options);
   const plan::Ranking& ranking = *plan.program.passes.back().ranking;
   for (const auto& [schedule, microseconds] : ranking.entries) {
     if (!schedule.starts_with("winograd")) continue;
-    options.tuning = std::make_shared<std::vector<plan::Pick>>(1, plan::Pick{ranking.work, schedule});
+    options.tuning =
+        std::make_shared<std::vector<plan::Pick>>(1, plan::Pick{ranking.work, schedule});
   }
   tidy([&](Layers& layers) {
     return layers.bounded(layers.call(
@@ -194,8 +202,8 @@ void Page::read(const Twin& twin) {
 
 void Page::startReading(const Twin& twin) {
   world.note("t", twin.name, ".data()");
-  PendingRead read{world.engine.startReading(world.tensorOf(twin), true), nullptr, world.plainOf(twin),
-                   text("t", twin.name)};
+  PendingRead read{world.engine.startReading(world.tensorOf(twin), true), nullptr,
+                   world.plainOf(twin), text("t", twin.name)};
   if (read.node->isLeaf() || !(world.scheduler->hasWaiting() || world.scheduler->hasPaused())) {
     read.download = world.scheduler->download(std::exchange(read.node, {}), Timing::Deferred);
   }
@@ -322,7 +330,8 @@ void Page::capture() {
     }();
     Twin y = layers.small({8, width});
     for (int calls = 0; calls < 2; ++calls) {
-      const std::vector<Tensor> results = world.engine.replay(recording, kind, std::array{world.tensorOf(y)});
+      const std::vector<Tensor> results =
+          world.engine.replay(recording, kind, std::array{world.tensorOf(y)});
       y = layers.made.emplace_back(
           world.adopt(results[0], function(world.plainOf(y), world.plainOf(weights))));
       world.note("t", y.name, " = a replay");

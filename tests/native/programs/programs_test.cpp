@@ -14,8 +14,9 @@ using Steps = std::vector<unsigned>;
 using Tally = std::map<std::string_view, int>;
 
 /// The engine's own, besides the optimizations.
-constexpr const char* mechanisms[] = {"hostForNow", "standIns", "waitingJobs", "overflow",
-                                      "unpinning",  "backups",  "restores", "pauses", "probes", "modelReplays"};
+constexpr const char* mechanisms[] = {"hostForNow", "standIns",    "waitingJobs", "overflow",
+                                      "unpinning",  "backups",     "restores",    "pauses",
+                                      "probes",     "modelReplays"};
 
 /// For a sanitizer, which ends the process.
 const World* running = nullptr;

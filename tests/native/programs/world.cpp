@@ -46,7 +46,7 @@ World::World(unsigned seed) : random(seed) {
                         .deferredNodes = pick({30, 8192, 8192}),
                         .waitingJobs = pick({2, 32}),
                         .pinnedBytes = pick({1, 8 << 20}),
-.sliceMicroseconds = pick({0, 3000})};
+                        .sliceMicroseconds = pick({0, 3000})};
   log.limits = {.textureSize = pick({128, 2048}), .targets = pick({1, 2, 4, 8, 8})};
   scheduler->observer = &oracle;
   scheduler->keepsHostCopies = below(6) > 0;
