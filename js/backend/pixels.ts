@@ -96,8 +96,9 @@ function drawOnOwnCanvas(
   if (
     checked(session.prefersHost(handle, 4 * width * height)) ||
     !resize(context.gl, width, height)
-  )
+  ) {
     return false;
+  }
   checked(session.exportToFramebuffer(handle, 0, width, height));
   context.requireAlive();
   return true;

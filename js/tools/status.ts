@@ -88,8 +88,9 @@ export function onStatus(listener: (status: Status) => void): () => void {
   let last = status();
   const watcher = (): void => {
     const now = status();
-    if (!statusWatchers.has(watcher) || (now.place === last.place && now.reason === last.reason))
+    if (!statusWatchers.has(watcher) || (now.place === last.place && now.reason === last.reason)) {
       return;
+    }
     listener((last = now));
   };
   if (statusWatchers.size === 0) {

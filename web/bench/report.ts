@@ -60,8 +60,9 @@ export function resultRows(results: Result[]): string {
 export function faults({results, options}: Report): string[] {
   return results.flatMap(({workload, backend, error, draws}) => {
     if (!backend.startsWith('texel')) return [];
-    if (!options.floor && !(error <= TOLERANCE))
+    if (!options.floor && !(error <= TOLERANCE)) {
       return `${workload} on ${backend} differs from the baseline`;
+    }
     return draws === 0 && backend !== 'texel-cpu' ? `${workload} on ${backend} drew nothing` : [];
   });
 }
