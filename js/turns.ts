@@ -27,7 +27,8 @@ let lastTurn = 0;
  * computes would otherwise freeze it, and never see a fence pass.
  */
 export async function shareThread(): Promise<void> {
-  if (performance.now() - lastTurn < TURN_MS) return;
+  // A test's fake clock may go back.
+  if (Math.abs(performance.now() - lastTurn) < TURN_MS) return;
   await nextTask();
   lastTurn = performance.now();
 }

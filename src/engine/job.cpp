@@ -37,11 +37,13 @@ void standIn(const HostRun::StandIns& standIns) {
 
 }  // namespace
 
-bool HostRun::advance(const IsTimeUp& isTimeUp) {
-  // A look at the clock after each piece took 5% of a frame.
-  constexpr int piecesForLook = 8;
-  int pieces = 0;
-  const auto isOver = [&] { return ++pieces % piecesForLook == 0 && mustPause(isTimeUp); };
+bool HostRun::advance(const IsTimeUp& isTimeUp, double microsecondsBetweenLooks) {
+  double unseen = 0;
+  const auto isOver = [&](double nanoseconds) {
+    if ((unseen += nanoseconds / 1000) < microsecondsBetweenLooks) return false;
+    unseen = 0;
+    return mustPause(isTimeUp);
+  };
   if (!evaluation_.advance(isOver)) return false;
   evaluation_.store();
   standIn(standIns_);

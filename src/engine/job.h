@@ -43,8 +43,8 @@ class HostRun {
   HostRun(host::Evaluation evaluation, StandIns standIns)
       : evaluation_(std::move(evaluation)), standIns_(std::move(standIns)) {}
 
-  /// Whether it is done, and has stored its results.
-  bool advance(const IsTimeUp& isTimeUp);
+  /// Whether it is done, and has stored its results. It asks the time after about so much work.
+  bool advance(const IsTimeUp& isTimeUp, double microsecondsBetweenLooks);
 
  private:
   host::Evaluation evaluation_;

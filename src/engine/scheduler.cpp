@@ -206,7 +206,10 @@ bool Scheduler::runOnHost(Job& job, Task& task, bool isForNow, const IsTimeUp& i
 
 bool Scheduler::goOnOnHost(Task& task, const IsTimeUp& isTimeUp) {
   const double start = now();
-  const bool isDone = task.run && task.run->advance(isTimeUp);
+  // To look at the clock after every piece took 5% of a frame.
+  constexpr double looksInSlice = 50;
+  const bool isDone =
+      task.run && task.run->advance(isTimeUp, options.thresholds.sliceMicroseconds / looksInSlice);
   task.microseconds += now() - start;
   if (isDone) endOnHost(task);
   return isDone;

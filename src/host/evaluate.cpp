@@ -15,16 +15,14 @@ Evaluation::Evaluation(Evaluation&&) noexcept = default;
 Evaluation& Evaluation::operator=(Evaluation&&) noexcept = default;
 Evaluation::~Evaluation() = default;
 
-bool Evaluation::advance(const std::function<bool()>& isTimeUp) {
-  return interpreter_->advance(isTimeUp);
-}
+bool Evaluation::advance(const IsTimeUpAfter& isTimeUp) { return interpreter_->advance(isTimeUp); }
 
 void Evaluation::store() { interpreter_->store(); }
 
 void evaluate(const Subgraph& subgraph, std::span<const plan::Need> needs, Heap heap,
               const Fetch& download) {
   Interpreter interpreter(subgraph, needs, heap);
-  const std::function<bool()> never = [] { return false; };
+  const IsTimeUpAfter never = [](double /*nanoseconds*/) { return false; };
   while (interpreter.bindNext(subgraph, download)) {
     interpreter.advance(never);
     interpreter.store();

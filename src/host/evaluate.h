@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "core/pause.h"
 #include "ir/problem.h"
 
 namespace texel::host {
@@ -36,7 +37,7 @@ class Evaluation {
   /// Does pieces of well under a millisecond, and asks after each whether the time is up. Only one
   /// signal of a Fourier transform, or one row of millions of elements, takes longer. Says whether
   /// all is done. If it throws, for want of memory, the evaluation must be dropped.
-  bool advance(const std::function<bool()>& isTimeUp);
+  bool advance(const IsTimeUpAfter& isTimeUp);
 
   /// Once all is done, gives the exports to those nodes that are not yet computed.
   void store();

@@ -72,7 +72,7 @@ bool Interpreter::bindNext(const Subgraph& subgraph, const Fetch& download) {
   return true;
 }
 
-bool Interpreter::advance(const std::function<bool()>& isTimeUp) {
+bool Interpreter::advance(const IsTimeUpAfter& isTimeUp) {
   for (; computed_ < bound_; ++computed_) {
     if (started_ == computed_) start(groups_[started_++]);
     if (!work_.advance(isTimeUp)) return false;

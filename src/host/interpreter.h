@@ -18,7 +18,7 @@ class Interpreter {
   /// Takes a share of all that one more group reads or is to store. False if there is none.
   bool bindNext(const Subgraph& subgraph, const Fetch& download);
   /// Computes the groups that are bound, and says whether they are done.
-  bool advance(const std::function<bool()>& isTimeUp);
+  bool advance(const IsTimeUpAfter& isTimeUp);
   /// Stores the exports that are done.
   void store();
 

@@ -36,7 +36,7 @@ void Work::add(Task task) {
   tasks_.push_back(std::move(task));
 }
 
-bool Work::advance(const std::function<bool()>& isTimeUp) {
+bool Work::advance(const IsTimeUpAfter& isTimeUp) {
   for (; current_ < tasks_.size(); ++current_, isStarted_ = false) {
     const Task& task = tasks_[current_];
     if (!std::exchange(isStarted_, true)) start(task);
@@ -66,16 +66,16 @@ void Work::start(const Task& task) {
   }
 }
 
-bool Work::runAlone(const Task& task, const std::function<bool()>& isTimeUp) {
+bool Work::runAlone(const Task& task, const IsTimeUpAfter& isTimeUp) {
   for (const int pieces = piecesOf(task); nextPiece_ < pieces;) {
     runPiece(task, nextPiece_++, scratch_.as().data());
-    if (isTimeUp()) return false;
+    if (isTimeUp(task.grain * task.nanoseconds)) return false;
   }
   return true;
 }
 
 /// A thread that is done with its portion helps with the others. Only the page's has the clock.
-bool Work::runShared(const Task& task, const std::function<bool()>& isTimeUp) {
+bool Work::runShared(const Task& task, const IsTimeUpAfter& isTimeUp) {
   Crew& crew = *Crew::current;
   std::atomic<bool> isPaused = false;
   crew.share(threads_, [&](int thread) {
@@ -86,7 +86,7 @@ bool Work::runShared(const Task& task, const std::function<bool()>& isTimeUp) {
         runPiece(task, piece, scratch);
         if (thread > 0) {
           ++crew.piecesTaken;
-        } else if (isTimeUp()) {
+        } else if (isTimeUp(task.grain * task.nanoseconds)) {
           isPaused = true;
         }
       }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/buffer.h"
+#include "core/pause.h"
 
 namespace texel::host {
 
@@ -66,7 +67,7 @@ class Work {
 
   /// Runs pieces until all are done, and then drops the tasks and their memory; or until the time
   /// is up, which is asked after each piece. Says whether all are done.
-  bool advance(const std::function<bool()>& isTimeUp);
+  bool advance(const IsTimeUpAfter& isTimeUp);
 
  private:
   /// The pieces with which one thread starts. They are neighbours, so the thread tends to find in
@@ -77,8 +78,8 @@ class Work {
   };
 
   void start(const Task& task);
-  bool runAlone(const Task& task, const std::function<bool()>& isTimeUp);
-  bool runShared(const Task& task, const std::function<bool()>& isTimeUp);
+  bool runAlone(const Task& task, const IsTimeUpAfter& isTimeUp);
+  bool runShared(const Task& task, const IsTimeUpAfter& isTimeUp);
 
   std::vector<Task> tasks_;
   std::vector<Buffer> buffers_;

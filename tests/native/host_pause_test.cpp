@@ -22,7 +22,7 @@ host::Evaluation evaluationOf(const Tensor& tensor, host::Heap heap = host::Heap
 }
 
 bool advanceOnePiece(host::Evaluation& evaluation) {
-  return evaluation.advance([] { return true; });
+  return evaluation.advance([](double) { return true; });
 }
 
 /// Gives the number of pieces.
@@ -87,7 +87,7 @@ TEST_CASE("loops along a long axis carry their state from piece to piece") {
 TEST_CASE("an evaluation changes no node until it stores") {
   const Tensor result = network(sample({3, 3, 8, 24}));
   host::Evaluation evaluation = evaluationOf(result);
-  CHECK(evaluation.advance([] { return false; }));
+  CHECK(evaluation.advance([](double) { return false; }));
   CHECK(!result.node->isLeaf());
   evaluation.store();
   CHECK(result.node->isAtHand());

@@ -143,6 +143,8 @@ for (const backend of ['texel', 'texel-cpu']) {
     beforeEach(async () => {
       model = makeModel();
       expected = model().dataSync();
+      // Else other threads may do nearly all, and the page's has few turns to give.
+      tf.env().set('TEXEL_THREADS', 1);
       if (backend === 'texel') await startFresh();
       // Each look at this clock finds that the slice is over.
       let now = performance.now();

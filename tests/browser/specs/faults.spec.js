@@ -74,7 +74,7 @@ describeOnGpu('a lost context', () => {
     }
     let losses = 0;
     for (let round = 0; round < 24; round++) {
-      countdown = 1 + Math.floor(next() * 8);
+      countdown = 1 + Math.floor(next() * 24);
       await ways[round % ways.length]().then(
         (values) => expectValues(values, expected),
         (error) => {
