@@ -74,7 +74,10 @@ describeOnGpu('a lost context', () => {
     }
     let losses = 0;
     for (let round = 0; round < 24; round++) {
-      countdown = 1 + Math.floor(next() * 24);
+      // In the other rounds it strikes as a rule while the last round's context is replaced.
+      countdown = Infinity;
+      if (round % 3 > 0) await model(input()).data();
+      countdown = 1 + Math.floor(next() * 12);
       await ways[round % ways.length]().then(
         (values) => expectValues(values, expected),
         (error) => {
