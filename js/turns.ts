@@ -18,6 +18,12 @@ export function nextTask(): Promise<void> {
   return new Promise((resolve) => waiting.push(resolve));
 }
 
+/** Timers that have come due are queued behind the first of these tasks, and before the second. */
+export async function giveTurn(): Promise<void> {
+  await nextTask();
+  await nextTask();
+}
+
 /** One frame of a 60 Hz display. */
 const TURN_MS = 16;
 let lastTurn = 0;

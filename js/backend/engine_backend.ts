@@ -8,7 +8,7 @@ import {Entry} from './entry.js';
 import type {Values} from './entry.js';
 import {flag} from '../flags.js';
 import {DTYPES, Message, readReplies} from '../module/message.js';
-import {hasPage, nextTask} from '../turns.js';
+import {giveTurn, hasPage} from '../turns.js';
 import {noteStatus} from '../status_listeners.js';
 import {wasm} from '../module/module.js';
 
@@ -112,7 +112,7 @@ export abstract class EngineBackend extends KernelBackend {
     const letGo = this.retain();
     try {
       while (reading.isPaused()) {
-        await nextTask();
+        await giveTurn();
         this.prepareSlice();
         checked(reading.work());
       }
@@ -269,7 +269,7 @@ export abstract class EngineBackend extends KernelBackend {
     this.isWorkingOn = true;
     try {
       while (this.openSession?.hasPaused()) {
-        await nextTask();
+        await giveTurn();
         if (!this.openSession) return;
         this.prepareSlice();
         this.openSession.work();

@@ -84,8 +84,9 @@ bool Scheduler::requestPrograms(Job& job) {
   return true;
 }
 
-IsTimeUp Scheduler::beginSlice() const {
-  return [this, end = now() + options.thresholds.sliceMicroseconds] { return now() >= end; };
+IsTimeUp Scheduler::beginSlice(double share) const {
+  const double end = now() + share * options.thresholds.sliceMicroseconds;
+  return [this, end] { return now() >= end; };
 }
 
 void Scheduler::start(Request request) {
@@ -101,7 +102,8 @@ void Scheduler::start(Request request) {
   }
   bytesStarted += job.bytes();
   Task task;
-  if (paused_.empty() && run(job, task, true, mayPause ? beginSlice() : nullptr)) return;
+  // The first slice is short, since the page has just stood still while the job was recorded.
+  if (paused_.empty() && run(job, task, true, mayPause ? beginSlice(0.25) : nullptr)) return;
   if (!task.run) task.order = job.putOff();
   paused_.push_back(std::move(task));
   ++tally["pauses"];
@@ -192,7 +194,8 @@ bool Scheduler::runOnHost(Job& job, Task& task, bool isForNow, const IsTimeUp& i
   const bool isChosen = isHostOnly() || side() == Side::Host || (isTimed() && pacer_.favoursHost());
   const host::Heap heap = isChosen ? host::Heap::Keeps : host::Heap::Lends;
   const double start = now();
-  if (isTimeUp) {
+  // To pause, it has to have all its downloads on the heap at once. Else they take turns there.
+  if (isTimeUp && job.downloads() <= 1) {
     task.run = job.beginOnHost(heap, source);
     task.order = {};
   } else {

@@ -54,7 +54,7 @@ class Scheduler {
   /// rehearsal it only queues the programs.
   void start(Request request);
   /// Does one slice of the jobs that have paused. One that fails is left to fail when it is read.
-  void work() { resume(beginSlice()); }
+  void work() { resume(beginSlice(1)); }
   void finishPaused() { resume(nullptr); }
   /// Leaves their work to whoever needs it.
   void dropPaused() { paused_.clear(); }
@@ -153,7 +153,7 @@ class Scheduler {
   void makePlan(Job& job, const IsTimeUp& isTimeUp = nullptr);
   bool requestPrograms(Job& job);
   void advanceTest(bool finishes);
-  [[nodiscard]] IsTimeUp beginSlice() const;
+  [[nodiscard]] IsTimeUp beginSlice(double share) const;
   void resume(const IsTimeUp& isTimeUp);
   [[nodiscard]] bool isDueForProbe(Job& job);
   /// These three give false if they have paused.

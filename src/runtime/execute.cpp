@@ -142,13 +142,14 @@ void executeInVain(const Executable& plan, const Subgraph& subgraph, Device& dev
 
 bool uploadConstants(const Executable& plan, const Subgraph& subgraph, Device& device,
                      const IsTimeUp& isTimeUp) {
+  bool hasUploaded = false;
   for (const Value& value : plan.values) {
     if (value.kind != Value::Kind::Constant) continue;
     Node& node = subgraph[value.operation];
     // One that is no leaf is an excerpt, which is uploaded when it is drawn from.
     if (!node.isLeaf() || !node.derivatives().uploads.empty()) continue;
+    if (std::exchange(hasUploaded, true) && isTimeUp()) return false;
     upload(value, subgraph, device);
-    if (isTimeUp()) return false;
   }
   return true;
 }
