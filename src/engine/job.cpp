@@ -40,7 +40,8 @@ void standIn(const HostRun::StandIns& standIns) {
 bool HostRun::advance(const IsTimeUp& isTimeUp, double microsecondsBetweenLooks) {
   double unseen = 0;
   const auto isOver = [&](double nanoseconds) {
-    if ((unseen += nanoseconds / 1000) < microsecondsBetweenLooks) return false;
+    unseen += nanoseconds / 1000;
+    if (unseen < microsecondsBetweenLooks) return false;
     unseen = 0;
     return mustPause(isTimeUp);
   };

@@ -57,7 +57,8 @@ void Pacer::noteHost(double work, double time) {
   if (side_ == Side::Trying) {
     firstFrames_.add(work, time);
     // A program that never yields cannot hear of a probe. It has to try the GPU with real frames.
-    if (probe_ && (probe_->unheardFor += time) > 2 * roundTime + time) moveTo(Side::Gpu);
+    if (probe_) probe_->unheardFor += time;
+    if (probe_ && probe_->unheardFor > 2 * roundTime + time) moveTo(Side::Gpu);
   }
   if (side_ != Side::Host) return;
   host_.add(work, time);
@@ -93,7 +94,8 @@ void Pacer::noteProbe(double time, bool hasEnded) {
   if (!probe_) return;
   probe_->unheardFor = -INFINITY;
   if (!hasEnded) return;
-  const double pace = time / std::exchange(probe_, std::nullopt)->work;
+  const double pace = time / probe_->work;
+  probe_.reset();
   gpu_.latest = {probes_ > 0 ? gpu_.latest[1] : pace, pace};
   // The first probe also pays for new textures, so a slow one gets a second chance.
   if (pace <= nearTie * hostPace()) {

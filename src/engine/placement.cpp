@@ -53,7 +53,7 @@ bool Scheduler::staysOnHost(const Job& job) const {
   if (isHostOnly()) return true;
   if (!mayUseHost() || job.request().destination || job.countsOnPromises()) return false;
   if (!processor_ || (!followsDevice(job) && !isHeavy(hostTimeOf(job)))) return true;
-  return side() == Side::Host && !(job.request().isChore && job.downloads() > 0) &&
+  return side() == Side::Host && (!job.request().isChore || job.downloads() == 0) &&
          job.elementsOnHeap(host::Heap::Keeps) <
              roomOfChosenHost * options.thresholds.elementsOnHeap;
 }

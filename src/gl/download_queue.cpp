@@ -56,7 +56,7 @@ class DownloadQueue::Queued final : public Download {
   std::shared_ptr<Entry> entry_;
 };
 
-std::unique_ptr<Download> DownloadQueue::add(StorageRef storage, Timing timing) {
+std::unique_ptr<Download> DownloadQueue::add(const StorageRef& storage, Timing timing) {
   auto entry = std::make_shared<Entry>(storage, read_(storage, Timing::Blocking));
   if (timing == Timing::Blocking) {
     send({&entry, 1}, timing);

@@ -18,7 +18,7 @@ class DownloadQueue {
   DownloadQueue(Device& device, Read read) : device_(&device), read_(std::move(read)) {}
 
   /// A deferred one waits for `send`, and blocks if it is finished before that.
-  std::unique_ptr<Download> add(StorageRef storage, Timing timing);
+  std::unique_ptr<Download> add(const StorageRef& storage, Timing timing);
   [[nodiscard]] bool isEmpty() const { return unsent_.empty(); }
   /// One that cannot be sent stays as it is, and so meets its own error when it is finished.
   void send(Timing timing);

@@ -164,7 +164,7 @@ std::unique_ptr<Download> GlDevice::read(StorageRef storage, Timing timing) {
 
 std::unique_ptr<Download> GlDevice::download(StorageRef storage, Timing timing) {
   if (!features.readsBuffers) return read(std::move(storage), Timing::Blocking);
-  return downloads_.add(std::move(storage), timing);
+  return downloads_.add(storage, timing);
 }
 
 Layout GlDevice::layoutOfCopy(int width, int height, Format format) {

@@ -25,12 +25,23 @@ async function inputOf(url, {shape, range: [low, high], dtype}) {
   return tf.tensor(values, shape, dtype);
 }
 
-async function outputsOf({file, format, compare}, inputs) {
+/** MoveNet picks cells by argMax, where any rounding may tip a near tie. These are what it picks from. */
+const HEADS = {
+  movenet: [
+    'Sigmoid',
+    'Sigmoid_1',
+    'kpt_regress_0/conv2d_6/BiasAdd',
+    'kpt_offset_0/conv2d_7/BiasAdd',
+  ].map((name) => `StatefulPartitionedCall/${name}`),
+};
+
+async function outputsOf({file, format, compare, heads}, inputs) {
   const load = format === 'layers' ? loadLayersModel : loadGraphModel;
   const model = await load(`/node_modules/${file}`);
   const values = [];
   for (const input of inputs) {
-    const outputs = [await (format === 'async' ? model.executeAsync(input) : model.predict(input))];
+    const predict = () => (heads ? model.execute(input, heads) : model.predict(input));
+    const outputs = [await (format === 'async' ? model.executeAsync(input) : predict())];
     const compared = outputs.flat().filter((_, i) => compare?.includes(i) ?? true);
     values.push(...(await Promise.all(compared.map((output) => output.data()))));
   }
@@ -58,7 +69,7 @@ export function run({flags, only}, report) {
     if (model.shape.length !== 4) continue;
     it(`${name} is within 1e-2 of float32`, async () => {
       const photos = () => Promise.all(PHOTOS.map((url) => inputOf(url, model)));
-      const error = Math.max(...(await errorsOf(model, photos)));
+      const error = Math.max(...(await errorsOf({...model, heads: HEADS[name]}, photos)));
       report(`${name}: ${error.toExponential(1)}`);
       expect(error).toBeLessThan(1e-2);
     });

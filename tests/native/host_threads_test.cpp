@@ -75,8 +75,9 @@ std::vector<double> valuesWithPauses(const Tensor& tensor, Threads& threads) {
   const Subgraph subgraph({&tensor.node, 1}, &Node::isLeaf);
   host::Evaluation evaluation(subgraph, plan::needsOfTargets(subgraph), host::Heap::Keeps);
   int pieces = 0;
-  while (!evaluation.advance([&](double) { return ++pieces % 7 == 0; }))
+  while (!evaluation.advance([&](double) { return ++pieces % 7 == 0; })) {
     threads.count = 1 + pieces % 4;
+  }
   evaluation.store();
   return valuesOf(tensor);
 }
