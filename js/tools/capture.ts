@@ -4,7 +4,7 @@ import type {TensorContainer} from '@tensorflow/tfjs-core';
 import {expectFunction} from '../arguments.js';
 import {signatureOf} from './containers.js';
 import {EngineBackend} from '../backend/engine_backend.js';
-import {GpuBackend} from '../backend/gpu_backend.js';
+import {placeOf} from './recorded_graph.js';
 import {Trace} from './trace.js';
 
 /** Past this many sets of shapes, the one unused for longest is recorded anew if it comes again. */
@@ -87,11 +87,7 @@ export function capture<Args extends unknown[], Result>(
     if (engine().isTapeOn()) return call(args);
     if (!(backend instanceof EngineBackend)) return callElsewhere(args);
     if (backend.isCapturing) return call(args);
-    backend.prepare();
-    const place = signatureOf([
-      backend,
-      backend instanceof GpuBackend && backend.context.generation,
-    ]);
+    const place = placeOf(backend);
     if (place !== recordedOn) forget();
     recordedOn = place;
 

@@ -3,7 +3,7 @@ import {Variable, backend as currentBackend, engine, env} from '@tensorflow/tfjs
 import {expectArgument} from '../arguments.js';
 import {identityOf, signatureOf, tensorsIn} from './containers.js';
 import {EngineBackend} from '../backend/engine_backend.js';
-import {GpuBackend} from '../backend/gpu_backend.js';
+import {placeOf} from './recorded_graph.js';
 import {graphSurveyor, layersSurveyor} from './model_survey.js';
 import type {Surveyor} from './model_survey.js';
 import {ModelTrace} from './model_trace.js';
@@ -39,9 +39,7 @@ class Calls {
     if (!(backend instanceof EngineBackend)) return void this.forgetAll();
     const isOdd = tensorsIn(args).some((tensor) => tensor.isDisposed || tensor instanceof Variable);
     if (isOdd || isWatched(backend)) return undefined;
-    backend.prepare();
-    const generation = backend instanceof GpuBackend && backend.context.generation;
-    const place = signatureOf([backend, generation]);
+    const place = placeOf(backend);
     if (place !== this.place) this.forgetAll();
     this.place = place;
 

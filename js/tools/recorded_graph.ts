@@ -4,7 +4,9 @@ import type {Tensor, TensorInfo} from '@tensorflow/tfjs-core';
 
 import {Capturing, checked} from '../module/bindings.js';
 import type {Recording} from '../module/bindings.js';
+import {signatureOf} from './containers.js';
 import type {EngineBackend} from '../backend/engine_backend.js';
+import {GpuBackend} from '../backend/gpu_backend.js';
 import {Message} from '../module/message.js';
 
 const CULPRIT = 'capture';
@@ -15,6 +17,13 @@ export function placeholderLike(backend: EngineBackend, {shape, dtype}: TensorIn
   message.addAttribute('dtype', dtype);
   const handle = checked(backend.session.makePlaceholder(message.post()), CULPRIT);
   return engine().makeTensorFromTensorInfo(backend.wrap(handle, shape, dtype), backend);
+}
+
+/** Recordings hold for as long as this stays the same: until the backend or its context changes. */
+export function placeOf(backend: EngineBackend): string {
+  // This is what notices a lost context.
+  backend.prepare();
+  return signatureOf([backend, backend instanceof GpuBackend && backend.context.generation]);
 }
 
 /** Runs `work` while the engine keeps what it records for a `RecordedGraph`. */
