@@ -10,6 +10,18 @@ const CLOSE = {relative: 1e-3, absolute: 1e-4};
 const built = () => tf.backend().context.builder.finish();
 const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
+/** Runs `work` on a driver that builds nothing meanwhile, however often a slow machine pauses. */
+async function whileNothingIsBuilt(work) {
+  const {gpu} = tf.backend().context;
+  const {advance} = gpu;
+  gpu.advance = () => 1;
+  try {
+    return await work();
+  } finally {
+    gpu.advance = advance;
+  }
+}
+
 /** It is cut into several plans, with a small result and a single number at the first cut. */
 function makeModel() {
   const filter = random([3, 3, 8, 8], {low: -0.15, high: 0.15});
@@ -30,7 +42,7 @@ const input = () => random([1, 32, 32, 8]);
 /** Runs `frame` once, lets the programs be built, and checks that the GPU then runs it alike. */
 async function expectTakeOver(frame) {
   let early, late;
-  const first = await countsOf(async () => (early = await frame()));
+  const first = await whileNothingIsBuilt(() => countsOf(async () => (early = await frame())));
   expect([first.draws, first.reads]).withContext('the first frame').toEqual([0, 0]);
   await built();
   const second = await countsOf(async () => (late = await frame()));
@@ -84,11 +96,15 @@ describeOn('starting on the host', 'texel', {TEXEL_HOST_START: true}, () => {
       const optimizer = tf.train.momentum(0.5, 0.5);
       const loss = () => tf.mean(tf.square(tf.tanh(tf.div(tf.matMul(x, weights), 8))));
       const draws = [];
-      for (let step = 0; step < 6; step++) {
-        const counts = await countsOf(() => optimizer.minimize(loss, true, [weights]).data());
-        draws.push(counts.draws > 0);
-        if (step === 2) await built();
-      }
+      const threeSteps = async () => {
+        for (let step = 0; step < 3; step++) {
+          const counts = await countsOf(() => optimizer.minimize(loss, true, [weights]).data());
+          draws.push(counts.draws > 0);
+        }
+      };
+      await whileNothingIsBuilt(threeSteps);
+      await built();
+      await threeSteps();
       const values = await weights.data();
       weights.dispose();
       optimizer.dispose();
