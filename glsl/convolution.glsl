@@ -27,4 +27,5 @@
 #define WEIGHT_ROW(j) weightsAt(firstWeight, j, column)
 #define BEGIN_TAP(tap) int firstWeight = (tap) * channels + group * 4; LOAD_WEIGHTS(WEIGHT_ROW)
 #define ADD_TAP(sum, v, inside) ADD_PRODUCTS(sum, v)
-#define FINISH(sum) tile[i] = sum
+// With fewer than four output channels, a compiler can then drop the sums of the spare lanes.
+#define FINISH(sum) tile[i] = sum.USED_LANES

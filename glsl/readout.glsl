@@ -1,31 +1,42 @@
-// Copies a tensor's elements, in order and as bits, to some lines of the texture that is read back.
+// Copies the elements of up to four tensors, in order and as bits, to some lines of the texture that
+// is read back. Each tensor starts a line.
 
-uniform ivec4 u[4];
+// After the first vector of `u`, each tensor has three: its first line, sampler, row length and
+// flags; and then the `rows` and `lines` of library/storage.glsl.
 uniform highp sampler2DArray s0;
-uniform highp isampler2DArray s1;
+uniform highp sampler2DArray s1;
+uniform highp sampler2DArray s2;
+uniform highp isampler2DArray s3;
 layout(location = 0) out ivec4 target;
 
-#define targetWidth u[0].x
-#define firstTargetLine u[0].y
-#define size u[0].z
-#define rowLength u[0].w
-// As library/storage.glsl takes them.
-#define storedRows u[1]
-#define storedLines u[2]
-#define holdsIntegers (u[3].x != 0)
-#define holdsPixels (u[3].y != 0)
+#define HOLDS_PIXELS 1
+#define HAS_WHOLE_TEXELS 2
 
-int elementAt(int index) {
-  int row = min(index, size - 1);
-  int column = peel(row, rowLength);
-  ivec3 at = anyTexel(anyRow(row, storedRows, storedLines), column >> 2, storedLines);
-  if (holdsIntegers) return laneOf(texelFetch(s1, at, 0), column & 3);
-  vec4 fetched = texelFetch(s0, at, 0);
-  return laneOf(holdsPixels ? ivec4(fetched * 255.0 + 0.5) : floatBitsToInt(fetched), column & 3);
+ivec4 bitsAt(ivec3 at, int source, bool holdsPixels) {
+  if (source == 3) return texelFetch(s3, at, 0);
+  vec4 fetched = vec4(0);
+  if (source == 0) fetched = texelFetch(s0, at, 0);
+  if (source == 1) fetched = texelFetch(s1, at, 0);
+  if (source == 2) fetched = texelFetch(s2, at, 0);
+  return holdsPixels ? ivec4(fetched * 255.0 + 0.5) : floatBitsToInt(fetched);
 }
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  int first = 4 * ((pixel.y - firstTargetLine) * targetWidth + pixel.x);
-  target = ivec4(elementAt(first), elementAt(first + 1), elementAt(first + 2), elementAt(first + 3));
+  int own = 1 + 3 * (int(pixel.y >= u[4].x) + int(pixel.y >= u[7].x) + int(pixel.y >= u[10].x));
+  ivec4 tensor = u[own], rows = u[own + 1], lines = u[own + 2];
+  int rowLength = tensor.z;
+  bool isWhole = (tensor.w & HAS_WHOLE_TEXELS) != 0;
+  int row = 4 * ((pixel.y - tensor.x) * targetWidth + pixel.x);
+  int column = peelShort(row, rowLength);
+  ivec4 bits = ivec4(0);
+  LOOP(lane, 0) {
+    ivec3 at = anyTexel(anyRow(row, rows, lines), column >> 2, lines);
+    ivec4 texel = bitsAt(at, tensor.y, (tensor.w & HOLDS_PIXELS) != 0);
+    bits = isWhole ? texel : ivec4(bits.yzw, laneOf(texel, column & 3));
+    row += int(column + 1 == rowLength);
+    column = column + 1 == rowLength ? 0 : column + 1;
+    UNTIL(lane, isWhole ? 1 : 4);
+  }
+  target = bits;
 }

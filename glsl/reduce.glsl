@@ -1,9 +1,10 @@
 // Combines one of the `parts` parts of an axis. ALONG_ROWS, the axis runs along x's rows, and the
-// result's rows have one element; otherwise each step along the axis is `stepRows` rows of x.
+// result's rows have one element; otherwise each step along the axis is `stepRows` rows of x,
+// or UNROLL neighbouring rows, which are fetched together.
 
 Texel compute(int row, int column) {
 #if !ALONG_ROWS
-  int rowInStep = peelRow(row, stepRows);
+  int rowInStep = UNROLL > 1 ? 0 : peelRow(row, stepRows);
 #endif
   int slice = row;
   int first = peelRow(slice, parts) * partSteps;
@@ -19,7 +20,8 @@ Texel compute(int row, int column) {
   return COMBINE(total, total.yxwz);
 #else
   LOOP(i, first) {
-    total = COMBINE(total, x((slice * axisLength + i) * stepRows + rowInStep, column));
+    int firstRow = (slice * steps + i) * stepRows + rowInStep;
+    FOR_ROWS(total = COMBINE(total, xOf(firstRow, n, column)));
     UNTIL(i, last);
   }
   return total;

@@ -126,6 +126,12 @@ bool Engine::suitsHost(std::span<const Tensor> inputs, std::span<const Tensor> o
   return std::ranges::all_of(inputs, isSmallAndAtHand) && std::ranges::all_of(outputs, isSmall);
 }
 
+bool Engine::uses(plan::Optimization optimization) {
+  if (!scheduler_->options.allows(optimization)) return false;
+  ++scheduler_->tally[plan::optimizationNames.at(static_cast<int>(optimization))];
+  return true;
+}
+
 void Engine::unpin(std::vector<NodeRef> due) {
   if (due.empty() || scheduler_->isRehearsing() || scheduler_->hasPaused()) return;
   scheduler_->onWork();

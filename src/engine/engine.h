@@ -75,6 +75,7 @@ class Engine final : public kernels::Runtime {
   [[nodiscard]] bool excusesPlaceholders() const override {
     return capturing_ == Capturing::Function;
   }
+  bool uses(plan::Optimization optimization) override;
   kernels::Strings& strings() override { return strings_; }
   [[nodiscard]] kernels::Replacer replacer() const override { return replacer_; }
   [[nodiscard]] const std::shared_ptr<Scheduler>& scheduler() const { return scheduler_; }

@@ -117,6 +117,23 @@ Tensor resize(const Tensor& images, ImageSize size, Interpolation interpolation,
   return record(primitive, {source.node}, std::move(shape), source.dtype);
 }
 
+Tensor Enlargement::of(const Tensor& images) const {
+  const Resize primitive{resize.y, resize.x, images.extent(3), resize.interpolation};
+  return record(primitive, {images.node},
+                {images.extent(0), resize.y.output, resize.x.output, images.extent(3)},
+                images.dtype);
+}
+
+std::optional<Enlargement> enlargementOf(const Tensor& images) {
+  const Node& node = *images.node;
+  const auto* resize = node.as<Resize>();
+  if (!resize || node.isSettled() || node.inputs[0]->size >= node.size) return std::nullopt;
+  const auto& [y, x, channels, interpolation] = *resize;
+  if (images.shape != Shape{images.extent(0), y.output, x.output, channels}) return std::nullopt;
+  const Shape shape{images.extent(0), y.input, x.input, channels};
+  return Enlargement{{node.inputs[0], shape, images.dtype}, *resize};
+}
+
 Tensor resizeGradient(const Tensor& dy, ImageSize size, Interpolation interpolation,
                       Alignment alignment) {
   Tensor result = samplesOf(dy, Interpolation::Bilinear);

@@ -2,6 +2,7 @@
 // taking the nearest pixel keeps the dtype.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "graph/primitives/resampling.h"
@@ -23,6 +24,18 @@ struct ImageSize {
 
 Tensor resize(const Tensor& images, ImageSize size, Interpolation interpolation,
               Alignment alignment);
+
+/// Images that are still to be enlarged.
+struct Enlargement {
+  Tensor source;
+  Resize resize;
+
+  /// The same enlargement of other images, which may have other channels.
+  [[nodiscard]] Tensor of(const Tensor& images) const;
+};
+
+/// What `images` are, if they are a resize to more pixels that nothing has begun to compute.
+std::optional<Enlargement> enlargementOf(const Tensor& images);
 
 /// The gradient of `resize` with respect to images of the given size.
 Tensor resizeGradient(const Tensor& dy, ImageSize size, Interpolation interpolation,

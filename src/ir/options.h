@@ -29,13 +29,16 @@ enum class Optimization : std::uint8_t {
   SharedTextures,
   Precedents,
   SharedReads,
+  UnrolledSums,
+  LateResizes,
 };
 
 /// As `TEXEL_DISABLE` takes them.
 inline constexpr std::array optimizationNames{
-    "fusion",          "winograd", "upsampling",     "sharedPrograms",   "compactWeights",
-    "halfActivations", "excerpts", "growth",         "horizontalFusion", "inlining",
-    "statistics",      "strips",   "sharedTextures", "precedents",       "sharedReads"};
+    "fusion",          "winograd",   "upsampling",     "sharedPrograms",   "compactWeights",
+    "halfActivations", "excerpts",   "growth",         "horizontalFusion", "inlining",
+    "statistics",      "strips",     "sharedTextures", "precedents",       "sharedReads",
+    "unrolledSums",    "lateResizes"};
 
 class Optimizations {
  public:

@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "graph/tensor.h"
+#include "ir/options.h"
 #include "kernels/replacement.h"
 #include "kernels/strings.h"
 
@@ -39,6 +40,8 @@ class Runtime {
   [[nodiscard]] virtual bool hasDevice() const = 0;
   /// Whether values that depend on a placeholder may go without a check that needs them.
   [[nodiscard]] virtual bool excusesPlaceholders() const = 0;
+  /// Whether a kernel may use an optimization, which then counts as used.
+  virtual bool uses(plan::Optimization optimization) = 0;
   virtual Strings& strings() = 0;
   /// Null where there is no JavaScript.
   [[nodiscard]] virtual Replacer replacer() const = 0;
@@ -98,6 +101,7 @@ class Call {
   }
   [[nodiscard]] bool hasDevice() const { return runtime_->hasDevice(); }
   [[nodiscard]] bool excusesPlaceholders() const { return runtime_->excusesPlaceholders(); }
+  [[nodiscard]] bool uses(plan::Optimization which) const { return runtime_->uses(which); }
   [[nodiscard]] Strings& strings() const { return runtime_->strings(); }
   [[nodiscard]] std::string replace(std::string_view text, const Replacement& replacement) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/movement.h"
+#include "graph/resampling.h"
 #include "graph/volume.h"
 #include "graph/window_gradient.h"
 #include "kernels/activation.h"
@@ -18,15 +19,36 @@ constexpr int rankOf(Kind kind) { return kind == Kind::Volume ? 5 : 4; }
 
 Shape tapsOf(const Shape& filter) { return {filter.begin(), filter.end() - 2}; }
 
+bool keepsPixels(const Slide& slide) {
+  return slide.taps == 1 && slide.stride == 1 && slide.padding == 0 && slide.output == slide.input;
+}
+
+/// A 1x1 convolution mixes channels and a resize mixes pixels, so either may come first. Decoders
+/// enlarge first, which leaves the convolution several times the work. If it adds no channels, the
+/// other order gives the resize no more.
+Tensor convolveImages(const Call& call, const Tensor& images, const Tensor& filter, const Slide& y,
+                      const Slide& x) {
+  const bool maySwap = keepsPixels(y) && keepsPixels(x) && filter.extent(3) <= filter.extent(2);
+  const auto enlargement = maySwap ? enlargementOf(images) : std::nullopt;
+  if (!enlargement || !call.uses(plan::Optimization::LateResizes)) {
+    return convolve(images, filter, y, x);
+  }
+  const auto onSource = [&](Slide slide, int axis) {
+    slide.input = slide.output = enlargement->source.extent(axis);
+    return slide;
+  };
+  return enlargement->of(convolve(enlargement->source, filter, onSource(y, 1), onSource(x, 2)));
+}
+
 /// The plain kernels are the fused ones with no bias and no activation.
 Tensor convolution(const Call& call, Kind kind) {
   const Tensor x = imagesOf(call, "x", rankOf(kind));
   const Tensor filter = realInput(call, "filter", rankOf(kind));
   const std::vector<Slide> slides = slidesOf(call, x.shape, tapsOf(filter.shape));
-  const Tensor result =
-      kind == Kind::Volume
-          ? convolveVolumes(x, filter, {slides[0], slides[1], slides[2]})
-          : (kind == Kind::Dense ? convolve : convolveDepthwise)(x, filter, slides[0], slides[1]);
+  Tensor result;
+  if (kind == Kind::Volume) result = convolveVolumes(x, filter, {slides[0], slides[1], slides[2]});
+  if (kind == Kind::Dense) result = convolveImages(call, x, filter, slides[0], slides[1]);
+  if (kind == Kind::Depthwise) result = convolveDepthwise(x, filter, slides[0], slides[1]);
   return biasAndActivate(fromChannelsLast(result, call), call,
                          isChannelsFirst(call) ? 1 - x.rank() : -1);
 }

@@ -76,21 +76,21 @@ std::optional<shader::Pass> withStatistics(shader::Pass reader, const Pass& pass
   return reader;
 }
 
-/// Whether a part is elementwise work on the rows of one texture, with all else the same in every
+/// Whether a part is elementwise work on the rows of some textures, with all else the same in every
 /// row, such as a scale for each channel.
-bool mapsOneTexture(const Part& part) {
-  int textures = 0;
+bool mapsRows(const Part& part) {
+  bool hasRows = false;
   for (const Term& term : part.epilogue) {
     if (term.kind == Term::Kind::Constant || term.kind == Term::Kind::Operation) continue;
     if (term.kind != Term::Kind::Load || term.load.inlined) return false;
     if (isSameInAllRows(term.load, part.rowLength)) continue;
     if (!readsAsStored(term.load, part.rowLength)) return false;
-    ++textures;
+    hasRows = true;
   }
-  return textures == 1;
+  return hasRows;
 }
 
-/// An inner loop walks such a texture as quickly as a bare one, so the work becomes the operand.
+/// An inner loop walks such textures as quickly as bare ones, so the work becomes the operand.
 void takeAsOperands(Part& reader, const Part& part, int value) {
   for (std::size_t i = 0; i < reader.operands.size(); ++i) {
     const shader::Operand& operand = reader.stage->operands[i];
@@ -109,7 +109,7 @@ std::optional<shader::Pass> withInlined(shader::Pass reader, const Pass& pass) {
   const bool loopsOverLanes = inlined->stage && inlined->stage->form == shader::Form::Element;
   if (loopsOverLanes && reader.parts.size() > 1) return std::nullopt;
   bool keepsRows = reader.unwritten == 0 && reader.tile() == 1;
-  const bool mayBeOperand = pass.body->unwritten == 0 && mapsOneTexture(*inlined);
+  const bool mayBeOperand = pass.body->unwritten == 0 && mapsRows(*inlined);
   for (Part& part : reader.parts) {
     if (mayBeOperand) takeAsOperands(part, *inlined, pass.outputs[0]);
     forEachLoad(part, [&](Term& term, const shader::Operand* operand) {
@@ -207,7 +207,7 @@ class Inliner {
     const shader::Pass& scaling = *passes_[reader].body;
     const shader::Stage* loop = passes_[readers_[reader]].body->parts.back().stage;
     return passes_[index].body->output.rows() < scaling.output.rows() &&
-           mapsOneTexture(scaling.parts.back()) && loop &&
+           mapsRows(scaling.parts.back()) && loop &&
            std::ranges::any_of(loop->operands, &shader::Operand::isByRows);
   }
 

@@ -47,9 +47,9 @@ class PassKey {
              static_cast<int>(operands.size()), static_cast<int>(integers.size())});
     for (const shader::Operand& operand : operands) {
       [[maybe_unused]] const auto& [name, origin, access, length, alignment, matrixRows, reads,
-                                    places, isFactor, weightForm, view, reach] = operand;
+                                    places, isFactor, announces, weightForm, view, reach] = operand;
       key.add(name);
-      key.add({static_cast<int>(access), length, alignment, matrixRows, isFactor});
+      key.add({static_cast<int>(access), length, alignment, matrixRows, isFactor, announces});
     }
     for (const auto& [name, value] : integers) {
       key.add(name);

@@ -20,14 +20,17 @@ void writeAxis(Writer& out, const Axis& axis, bool isOutermost, int count,
   }
 }
 
-/// Writes statements that fetch `texel`, whose lane `c & 3` is the view's element `index`.
-void writeFlatFetch(Writer& out, const std::string& sampler, const Load& load, DType dtype) {
-  const std::vector<Axis>& axes = load.view.axes;
-  out.line("int c = 0, at = ", out.uniform(load.view.offset), ";");
-  if (load.view.isPadded()) out.line("bool inside = true;");
-  for (auto axis = axes.size(); axis-- > 0;) {
-    writeAxis(out, axes[axis], axis == 0, load.view.size(), out.uniform(axes[axis].stride));
+/// Writes statements that set `at` to the place among the stored elements of the view's `index`.
+void writePlace(Writer& out, const View& view) {
+  out.line("int c = 0, at = ", out.uniform(view.offset), ";");
+  if (view.isPadded()) out.line("bool inside = true;");
+  for (auto axis = view.axes.size(); axis-- > 0;) {
+    writeAxis(out, view.axes[axis], axis == 0, view.size(), out.uniform(view.axes[axis].stride));
   }
+}
+
+/// Writes statements that fetch `texel`, whose lane `c & 3` is the stored element `at`.
+void writeFlatFetch(Writer& out, const std::string& sampler, const Load& load, DType dtype) {
   out.line("c = ", peelFor(load.layout.size), "(at, ", out.uniform(load.layout.rowLength), ");");
   out.line(texelType(dtype), " texel = ", sampler, "Texel(", sampler, "Row(at), c >> 2);");
 }
@@ -69,9 +72,43 @@ void writeFlatAccessor(Writer& out, std::string_view name, const Load& load, DTy
                        bool isTexel) {
   const std::string sampler = out.sampler(load, dtype);
   out.line(isTexel ? texelType(dtype) : scalarType(dtype), " ", name, "(int index) {");
+  writePlace(out, load.view);
   writeFlatFetch(out, sampler, load, dtype);
   writePadding(out, load, dtype);
   out.line(isTexel ? "return texel;\n}" : "return laneOf(texel, c & 3);\n}");
+}
+
+/// Writes `name(int row, int column)` for lanes at fixed offsets, so that only the first is looked
+/// for.
+void writeSteppingAccessor(Writer& out, std::string_view name, const Load& load, DType dtype,
+                           int rowLength, std::array<int, 3> offsets) {
+  const std::string sampler = out.sampler(load, dtype);
+  const std::string lane = text(name, "Lane");
+  const char* type = texelType(dtype);
+  out.line(scalarType(dtype), " ", lane, "(int at) { int c = 0;");
+  writeFlatFetch(out, sampler, load, dtype);
+  out.line("return laneOf(texel, c & 3);\n}");
+  out.line(type, " ", name, "(int row, int column) {");
+  out.line("int index = row * ", out.uniform(rowLength), " + column * 4;");
+  writePlace(out, load.view);
+  out.line("ivec3 others = at + ", out.uniform({offsets[0], offsets[1], offsets[2]}), ";");
+  out.line(type, " texel = ", type, "(", lane, "(at), ", lane, "(others.x), ", lane, "(others.y), ",
+           lane, "(others.z));");
+  writePadding(out, load, dtype);
+  out.line("return texel;\n}");
+}
+
+/// Writes the accessors that follow from `nameRow` and `nameNear`.
+void writeGroups(Writer& out, const char* name, int group) {
+  out.define(text(name, "Texel(start, column)"), name, "Near(start, column, 0, 0)");
+  out.define(text(name, "Group"), group);
+  out.define(text(name, "At(row, down, column)"), name, "Near(", name, "Row((row) + (down) / ",
+             group, " * ", group, "), column, (down) % ", group, ", 0)");
+}
+
+void writeStoredMatrixStart(Writer& out, const Operand& operand) {
+  out.define(text(operand.name, "Matrix(matrix)"), "ivec2((matrix) * ",
+             out.uniform(operand.matrixRows), ", 0)");
 }
 
 /// Writes `nameMatrix`. Gives the operand's alignment if every matrix starts at a multiple of it.
@@ -79,8 +116,7 @@ int writeMatrixStart(Writer& out, const Operand& operand, const Load& load,
                      const AlignedRows& rows) {
   const int matrixRows = operand.matrixRows;
   if (readsAsStored(load, operand.rowLength)) {
-    out.define(text(operand.name, "Matrix(matrix)"), "ivec2((matrix) * ", out.uniform(matrixRows),
-               ", 0)");
+    writeStoredMatrixStart(out, operand);
   } else {
     out.line("ivec2 ", operand.name, "Matrix(int index) { index *= ", out.uniform(matrixRows), ";");
     writeRowStart(out, rows);
@@ -106,6 +142,11 @@ bool writeTexelAccessor(Writer& out, std::string_view name, const Load& load, DT
     return rows->axes.empty();
   }
   const Lanes lanes = classifyLanes(load.view, rowLength, load.layout);
+  const auto offsets = laneOffsetsOf(load.view, rowLength);
+  if (lanes == Lanes::Apart && offsets && !load.inlined) {
+    writeSteppingAccessor(out, name, load, dtype, rowLength, *offsets);
+    return false;
+  }
   const std::string at = text(name, "At");
   writeFlatAccessor(out, at, load, dtype, lanes == Lanes::OneTexel);
   const char* type = texelType(dtype);
@@ -128,7 +169,7 @@ bool readsAsStored(const Load& load, int rowLength) {
 }
 
 std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
-                              bool isForInnerLoop, std::string_view after) {
+                              bool isForInnerLoop) {
   const Layout& layout = load.layout;
   const char* name = operand.name;
   const std::string sampler = out.sampler(load, dtype, isForInnerLoop);
@@ -147,16 +188,13 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
     writeRowStart(out, *rows);
     out.line("return ", sampler, "Row(at.x) + ivec3(at.y, 0, 0);\n}");
   }
-  out.define(text(name, "Texel(start, column)"), name, "Near(start, column, 0, 0)");
 
   // Rows that share a start are a line apart if the mapping is plain, and else a layer apart.
   const bool takesOffsets = isForInnerLoop && layout.mapping != Mapping::Wrapped;
   const bool goesByLines = takesOffsets && layout.mapping == Mapping::Plain;
   int group = goesByLines ? operand.alignment : std::min(alignment, layout.layers);
   if (!isAsStored || load.inlined) group = 1;
-  out.define(text(name, "Group"), group);
-  out.define(text(name, "At(row, down, column)"), name, "Near(", name, "Row((row) + (down) / ",
-             group, " * ", group, "), column, (down) % ", group, ", 0)");
+  writeGroups(out, name, group);
 
   const char* place = "(start + ivec3(0, 0, down), (column) + (right))";
   std::string value = text(sampler, "Texel", place);
@@ -172,9 +210,19 @@ std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& l
   if (isGrid) {
     value = text(operand.isFactor ? "unscaledOnGrid(" : "onGrid(", value, ", ", sampler, "Grid())");
   }
-  if (!after.empty()) value = text(after, "(", value, ", (column) + (right))");
   out.define(text(name, "Near(start, column, down, right)"), value);
   return isGrid && operand.isFactor ? text(" * scaleOfGrid(", sampler, "Grid())") : "";
+}
+
+int writeComputedRowAccessors(Writer& out, const Operand& operand) {
+  const char* name = operand.name;
+  const int group = operand.matrixRows % operand.alignment == 0 ? operand.alignment : 1;
+  if (operand.matrixRows > 0) writeStoredMatrixStart(out, operand);
+  out.define(text(name, "Row(row)"), "ivec3(0, row, 0)");
+  out.define(text(name, "Near(start, column, down, right)"), name,
+             "Of((start).y, down, (column) + (right))");
+  writeGroups(out, name, group);
+  return group;
 }
 
 }  // namespace texel::shader

@@ -19,8 +19,11 @@ bool readsAsStored(const Load& load, int rowLength);
 
 /// Writes what `Access::Rows` promises, for a load whose rows align and have no padding. Gives the
 /// GLSL, if any, that has to follow the stage's result because a factor's scale was left out.
-/// Each texel passes through the function `after(texel, column)`, if one is named.
 std::string writeRowAccessors(Writer& out, const Operand& operand, const Load& load, DType dtype,
-                              bool isForInnerLoop, std::string_view after = {});
+                              bool isForInnerLoop);
+
+/// The same for an operand whose texels come from `nameOf(firstRow, down, column)`. Gives the
+/// number of which `firstRow` will be a multiple.
+int writeComputedRowAccessors(Writer& out, const Operand& operand);
 
 }  // namespace texel::shader

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/text.h"
 #include "shader/fetch.h"
@@ -11,14 +12,16 @@
 namespace texel::shader {
 namespace {
 
-/// A minute of video. With more, a model links programs that a visit never repays.
-constexpr float expectedRuns = 1800;
+/// Three minutes of video. With more, a model links programs that a visit never repays: at five
+/// minutes, the benchmark's models take a tenth more programs for 2% fewer instructions.
+constexpr float expectedRuns = 7200;
 /// Compilers take more than twice as long for twice the code, noticeably from about this length.
 constexpr float longProgram = 4000;
 
 // From the listings of Mesa's compiler for Apple's M1, which lie between Adreno's and Radeon's.
 constexpr float instructionsInFrame = 20;
 constexpr float instructionsForLoad = 14;
+constexpr float instructionsForFetch = 7;  ///< From a row that has been found.
 constexpr float instructionsForAxis = 6;
 constexpr float fetchesInFlight = 8;
 constexpr float charactersPerInstruction = 12;
@@ -61,18 +64,29 @@ void addExpression(Work& work, const Expression& expression, int rowLength, floa
   }
 }
 
-/// Adds what follows each fetch of an operand that is read by rows. The rows of a tile share the
-/// loads that are the same for all.
-void addAfterFetches(Work& work, const Expression& expression, const Operand& operand,
+/// Adds what an operand that is read by rows takes beyond one bare fetch.
+void addComputedRows(Work& work, const Expression& expression, const Operand& operand,
                      const Stage& stage) {
+  const float reads = readsOf(operand, stage);
+  const float places = placesOf(operand, stage);
+  bool hasFetched = false;
   for (const Term& term : expression) {
-    const bool isShared = term.kind == Term::Kind::Load;
-    if (isShared && !isSameInAllRows(term.load, operand.rowLength)) continue;
-    const auto sharers = static_cast<float>(isShared ? stage.tile : 1);
-    addExpression(work, {term}, operand.rowLength, readsOf(operand, stage) / sharers,
-                  placesOf(operand, stage) / sharers, 0);
-    if (isShared) work.registers += 4;
+    const bool isLoad = term.kind == Term::Kind::Load;
+    if (isLoad && !isSameInAllRows(term.load, operand.rowLength)) {
+      if (!std::exchange(hasFetched, true)) continue;
+      work.add({1, instructionsForFetch, instructionsForFetch}, reads, places);
+    } else {
+      const auto sharers = static_cast<float>(isLoad && operand.announcesColumns ? stage.tile : 1);
+      addExpression(work, {term}, operand.rowLength, reads / sharers, places / sharers, 0);
+    }
+    if (isLoad) work.registers += 4;
   }
+}
+
+/// GPUs shade lines in pairs, and a line holds whole rows, unless there is only one.
+int fragmentsOf(const Layout& output, int rows) {
+  const int blocks = ceilDivide(rows, output.layers);
+  return (blocks > 1 ? roundUp(blocks, 2) : 1) * output.texelsPerRow();
 }
 
 /// Of one draw.
@@ -131,7 +145,7 @@ Work workOf(const Part& part) {
       if (expression.size() == 1 && !expression[0].load.inlined) continue;
       const Operand& operand = part.stage->operands[i];
       if (operand.isByRows() && expression.size() > 1) {
-        addAfterFetches(work, expression, operand, *part.stage);
+        addComputedRows(work, expression, operand, *part.stage);
       } else {
         addExpression(work, expression, operand.rowLength, readsOf(operand, *part.stage),
                       placesOf(operand, *part.stage), part.stage->work.registers);
@@ -150,7 +164,8 @@ Work workOf(const Part& part) {
 Cost costOf(const Stage& stage, const Profile& profile) {
   const Layout layout{stage.size, stage.rowLength > 0 ? stage.rowLength : 4, stage.tile};
   const Work work = workOf({.stage = &stage});
-  return costOf(work, layout.positions(), stage.tile * bytesPerTexel(layout.format), profile);
+  return costOf(work, fragmentsOf(layout, layout.rows()), stage.tile * bytesPerTexel(layout.format),
+                profile);
 }
 
 Work workOf(const Pass& pass) {
@@ -168,8 +183,7 @@ Cost costOf(const Pass& pass, int rows, const Profile& profile) {
   const Layout& output = pass.output;
   const int bytes =
       pass.tile() * static_cast<int>(pass.written().size()) * bytesPerTexel(output.format);
-  Cost cost =
-      costOf(workOf(pass), ceilDivide(rows, output.layers) * output.texelsPerRow(), bytes, profile);
+  Cost cost = costOf(workOf(pass), fragmentsOf(output, rows), bytes, profile);
   const int draws = output.layers / pass.tile();
   cost.microseconds *= static_cast<float>(draws);
   return cost;

@@ -1,5 +1,7 @@
 #include "shader/expression.h"
 
+#include <utility>
+
 #include "shader/accessors.h"
 
 namespace texel::shader {
@@ -9,7 +11,9 @@ namespace {
 std::pair<std::string, bool> writeLoad(Writer& out, const Term& term, const std::string& accessor,
                                        const Site& site) {
   const bool hasManyRows = term.load.view.size() > site.rowLength;
-  if (site.tile > 1 && hasManyRows && readsAsStored(term.load, site.rowLength)) {
+  const bool isWalked = site.tile > 1 || site.isInnerLoop;
+  if (isWalked && hasManyRows && readsAsStored(term.load, site.rowLength)) {
+    out.sampler(term.load, term.dtype, site.isInnerLoop);
     const Operand rows{accessor.c_str(), {}, Access::Rows, site.rowLength, site.tile};
     writeRowAccessors(out, rows, term.load, term.dtype, false);
     return {text(accessor, "At(firstRow, i, column)"), false};
@@ -21,7 +25,8 @@ std::pair<std::string, bool> writeLoad(Writer& out, const Term& term, const std:
 }  // namespace
 
 Statements writeExpression(Writer& out, const Expression& expression, const Site& site) {
-  Statements statements{.once = {}, .perRow = {}, .value = text("v", expression.size() - 1)};
+  Statements statements{
+      .once = {}, .perRow = {}, .value = text("v", expression.size() - 1), .shared = {}};
   std::vector<bool> isSameInRows;
   for (const Term& term : expression) {
     const std::size_t index = isSameInRows.size();
@@ -37,6 +42,11 @@ Statements writeExpression(Writer& out, const Expression& expression, const Site
       value = text("result", term.source, ".xxxx");
     } else if (term.kind == Term::Kind::Load) {
       std::tie(value, isSame) = writeLoad(out, term, text(site.name, "Load", index), site);
+      if (isSame && site.holdsShared) {
+        const std::string fetch = std::exchange(value, text(site.name, "Shared", index));
+        out.line(texelType(term.dtype), " ", value, " = ", texelType(term.dtype), "(0);");
+        append(statements.shared, value, " = ", fetch, "; ");
+      }
     } else {
       append(value, "op", infoOf(term.op).name);
       for (int i = 0; i < infoOf(term.op).arity; ++i) {

@@ -12,6 +12,7 @@ struct Statements {
   std::string once;  ///< What is the same for every row, such as a bias.
   std::string perRow;
   std::string value;
+  std::string shared;  ///< If the site `holdsShared`, the loads of `once`. They set globals.
 };
 
 /// Where an expression is worked out.
@@ -21,6 +22,8 @@ struct Site {
   /// If more than 1, `row` is `firstRow + i` in a loop over a tile.
   int tile = 1;
   std::string_view stageResult = {};
+  bool isInnerLoop = false;  ///< Its rows are walked, even in a tile of one.
+  bool holdsShared = false;
 };
 
 /// Writes the accessors of an expression's loads, and gives its statements.

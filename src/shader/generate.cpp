@@ -12,25 +12,34 @@
 namespace texel::shader {
 namespace {
 
-/// Walks the rows of the one load that differs from row to row, and works out the rest after each
-/// fetch.
-std::string writeOperandByRows(Writer& out, const Operand& operand, Expression expression) {
-  const auto fetched = std::ranges::find_if(expression, [&](const Term& term) {
-    return term.kind == Term::Kind::Load &&
-           (expression.size() == 1 || !isSameInAllRows(term.load, operand.rowLength));
-  });
-  const Term walked = std::exchange(*fetched, {Term::Kind::StageResult, fetched->dtype});
-  std::string after;
+/// Writes `nameOf(firstRow, i, column)`: an operand's expression `i` rows past a multiple of
+/// `group`. Its textures find that row once for the whole group.
+void writeInGroups(Writer& out, const Operand& operand, const Expression& expression, int group) {
+  const Site site{.name = operand.name,
+                  .rowLength = operand.rowLength,
+                  .tile = group,
+                  .isInnerLoop = operand.isByRows(),
+                  .holdsShared = operand.announcesColumns && group > 1};
+  const auto [once, perRow, value, shared] = writeExpression(out, expression, site);
+  out.line(texelType(expression.back().dtype), " ", operand.name,
+           "Of(int firstRow, int i, int column) { int row = firstRow + i; ", once, perRow,
+           "return ", value, "; }");
+  if (operand.announcesColumns)
+    out.line("void ", operand.name, "Enter(int column) { ", shared, "}");
+}
+
+/// Gives what `writeRowAccessors` does.
+std::string writeOperandByRows(Writer& out, const Operand& operand, const Expression& expression) {
+  if (operand.announcesColumns) out.define(text(operand.name, "IsComputed"), expression.size() > 1);
   if (expression.size() > 1) {
-    after = text(operand.name, "AfterFetch");
-    const auto [once, perRow, value] =
-        writeExpression(out, expression, {operand.name, operand.rowLength, 1, "fetched"});
-    out.line(texelType(expression.back().dtype), " ", after, "(", texelType(walked.dtype),
-             " fetched, int column) { ", once, perRow, "return ", value, "; }");
+    writeInGroups(out, operand, expression, writeComputedRowAccessors(out, operand));
+    return "";
   }
+  if (operand.announcesColumns) out.define(text(operand.name, "Enter(column)"), "");
+  const Term& term = expression[0];
   // A single row is mapped by its length, which must not change the program.
-  const bool knowsMapping = operand.access == Access::StoredRows || walked.load.layout.rows() > 1;
-  return writeRowAccessors(out, operand, walked.load, walked.dtype, knowsMapping, after);
+  const bool knowsMapping = operand.access == Access::StoredRows || term.load.layout.rows() > 1;
+  return writeRowAccessors(out, operand, term.load, term.dtype, knowsMapping);
 }
 
 /// Gives what `writeRowAccessors` does.
@@ -38,10 +47,9 @@ std::string writeOperand(Writer& out, const Operand& operand, const Expression& 
   if (operand.isByRows()) return writeOperandByRows(out, operand, expression);
   const Term& last = expression.back();
   if (operand.access != Access::Elements) {
-    const auto [once, perRow, value] =
-        writeExpression(out, expression, {operand.name, operand.rowLength});
-    out.line(texelType(last.dtype), " ", operand.name, "(int row, int column) { ", once, perRow,
-             "return ", value, "; }");
+    writeInGroups(out, operand, expression, operand.alignment);
+    out.line(texelType(last.dtype), " ", operand.name, "(int row, int column) { return ",
+             operand.name, "Of(row, 0, column); }");
   } else if (last.kind == Term::Kind::Constant) {
     out.line(scalarType(last.dtype), " ", operand.name, "(int index) { return ",
              out.constant(last.source, last.dtype), "; }");
@@ -100,7 +108,7 @@ void writeInlined(Writer& out, const Part& part) {
     writeInlined(out, *load.inlined);
     const std::string name = out.addInlined(load);
     const char* type = texelType(term.dtype);
-    const auto [once, perRow, value] = writePart(out, *load.inlined, load.layout);
+    const auto [once, perRow, value, shared] = writePart(out, *load.inlined, load.layout);
     out.line(type, " inlined(int row, int column) { const int i = 0; int firstRow = row; ", once,
              perRow, "return ", value, "; }");
     out.endScope(text("Of", name));
@@ -119,7 +127,7 @@ std::string writeFinish(Writer& out, const Pass& pass, int number) {
   const Layout result = isWritten ? pass.output : Layout{pass.output.rows()};
   writeInlined(out, part);
   const char* type = texelType(part.epilogue.back().dtype);
-  const auto [once, perRow, value] = writePart(out, part, result);
+  const auto [once, perRow, value, shared] = writePart(out, part, result);
   if (isWritten) {
     out.line("layout(location = ", number - pass.unwritten, ") out ", type, " targets", number,
              "[TILE];");

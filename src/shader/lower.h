@@ -66,7 +66,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
 
 /// Adds the stages that reduce `source`, the first of them in at least that many parts.
 void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value,
-                     int parts = 1);
+                     int parts = 1, int unroll = 1);
 
 /// Finishes a split sum. The last stage gives `parts` times `matrices` matrices, each of which may
 /// end in spare rows.

@@ -6,12 +6,14 @@ namespace texel::shader {
 namespace {
 
 /// Four terms for each row of a tile. The counts follow the listings of Mesa's compiler for Apple's
-/// M1: each turn finds its addresses, and its other fetches are constant offsets from those.
+/// M1: each turn finds its addresses, and its other fetches are constant offsets from those. Past
+/// 16 rows in a turn it runs short of registers, and finds them again.
 Work productStep(int tile, int unroll) {
   const auto rows = static_cast<float>(tile);
-  const float instructions =
-      16 * rows + 2 * (rows + 4) + (18 + 7 * rows) / static_cast<float>(unroll);
-  return {rows + 4, instructions, instructions, 8 * rows + (unroll > 1 ? 48.0F : 26.0F)};
+  const auto sharers = static_cast<float>(std::min(unroll, 16 / tile));
+  const float instructions = 16 * rows + 2 * (rows + 4) + (30 + 2 * rows) / sharers;
+  const int registers = 8 * tile + (unroll > 1 ? 36 + 2 * unroll : 26);
+  return {rows + 4, instructions, instructions, static_cast<float>(registers)};
 }
 
 }  // namespace
@@ -49,7 +51,9 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
   const auto steps = static_cast<float>(ceilDivide(ceilDivide(depth, 4), parts));
   const bool hasTail = takesAnyTail || depth % 4 > 0;
   const auto stepsInCode = static_cast<float>(unroll + (hasTail ? 1 : 0));
-  const Work step = productStep(tile, unroll);
+  Work step = productStep(tile, unroll);
+  // Rows that share no start keep one each.
+  if (alignment(tile, rows) == 1) step.registers += 2 * static_cast<float>(tile - 1);
   return {
       .files = {"product", "matmul"},
       .form = Form::Tile,
@@ -66,6 +70,7 @@ Stage productStage(const MatMul& product, const Schedule& schedule, Origin a, Or
                     .reads = steps * static_cast<float>(tile),
                     .places =
                         stepsInCode * static_cast<float>(transposeA ? roundUp(tile, 4) : tile),
+                    .announcesColumns = !transposeA,
                     .reach = keepsRows ? std::optional(Reach{}) : std::nullopt},
                    {.name = "b",
                     .origin = b,

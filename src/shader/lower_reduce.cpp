@@ -21,11 +21,27 @@ Reduce firstReduction(const Reduce& reduction, const Value& value) {
   return hasManyRaggedRows ? Reduce{op, outer, length / stored, stored} : reduction;
 }
 
-Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Value& value) {
+int rowLengthOf(const Reduce& reduction, const Value& value) {
+  return reduction.inner % value.rowLength == 0 ? value.rowLength : reduction.inner;
+}
+
+/// Whether the axis is whole groups of that many neighbouring rows.
+bool unrolls(const Reduce& reduction, const Value& value, int unroll) {
+  return reduction.inner > 1 && reduction.inner == rowLengthOf(reduction, value) &&
+         reduction.length % unroll == 0;
+}
+
+Stage reductionStage(const Reduce& reduction, int parts, int unroll, Origin source,
+                     const Value& value) {
   const auto [op, outer, length, inner] = reduction;
   const bool alongRows = inner == 1;
-  const int rowLength = inner % value.rowLength == 0 ? value.rowLength : inner;
-  const int partSteps = ceilDivide(stepsOf(reduction), parts);
+  const int rowLength = rowLengthOf(reduction, value);
+  const int steps = stepsOf(reduction) / unroll;
+  const int partSteps = ceilDivide(steps, parts);
+  const auto rows = static_cast<float>(unroll);
+  // By the listings for Apple's M1, a turn finds one address, and its other rows take little more.
+  Work work = loopOf(partSteps, rows, 17 + 9 * rows);
+  work.registers += 4 * (rows - 1);
   return {
       .files = {"reduce"},
       .form = Form::Texel,
@@ -36,15 +52,19 @@ Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Va
                     .origin = source,
                     .access = Access::FusedTexels,
                     .rowLength = alongRows ? length : rowLength,
-                    .places = 1}},
-      .defines = {{"COMBINE", text("op", infoOf(op).name)}, {"ALONG_ROWS", text(alongRows)}},
+                    .alignment = unroll,
+                    .places = rows}},
+      .defines = {{"COMBINE", text("op", infoOf(op).name)},
+                  {"ALONG_ROWS", text(alongRows)},
+                  {"UNROLL", text(unroll)},
+                  {"FOR_ROWS(body)", unrolledLoop("n", unroll)}},
       .integers = {{"axisLength", length},
                    {"parts", parts},
                    {"partSteps", partSteps},
-                   {"steps", stepsOf(reduction)},
-                   {"stepRows", inner / rowLength},
+                   {"steps", steps},
+                   {"stepRows", unroll * inner / rowLength},
                    {"identityBits", toWord(identityOf(op, value.dtype), value.dtype)}},
-      .work = loopOf(partSteps, 1, 26),
+      .work = work,
       .sharing = alongRows && parts == 1 ? Sharing::ByRows : Sharing::None,
       .isInlinable = true,
   };
@@ -52,11 +72,12 @@ Stage reductionStage(const Reduce& reduction, int parts, Origin source, const Va
 
 }  // namespace
 
-void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value,
-                     int parts) {
+void appendReduction(Stages& stages, Reduce reduction, Origin source, const Value& value, int parts,
+                     int unroll) {
   do {
-    parts = std::max(parts, leastParts(stepsOf(reduction)));
-    stages.push_back(reductionStage(reduction, parts, source, value));
+    if (!unrolls(reduction, value, unroll)) unroll = 1;
+    parts = std::max(parts, leastParts(stepsOf(reduction) / unroll, unroll));
+    stages.push_back(reductionStage(reduction, parts, unroll, source, value));
     reduction.length = std::exchange(parts, 1);
     source = lastOf(stages);
   } while (reduction.length > 1);
@@ -75,7 +96,13 @@ void appendSumOfParts(Stages& stages, int parts, int matrices, const Value& outp
 Schedules schedules(const Reduce& primitive, const Context& context) {
   const Reduce first = firstReduction(primitive, context.inputs[0]);
   Schedules all;
-  addSplits(all, {}, first.outer * ceilDivide(first.inner, 4), stepsOf(first), context);
+  const int fragments = first.outer * ceilDivide(first.inner, 4);
+  addSplits(all, {}, fragments, stepsOf(first), context);
+  // No texture has more layers, and each further row would need an address of its own.
+  constexpr int unroll = 8;
+  if (unrolls(first, context.inputs[0], unroll)) {
+    addSplits(all, {.unroll = unroll}, fragments, stepsOf(first) / unroll, context, unroll);
+  }
   return all;
 }
 
@@ -83,7 +110,7 @@ Stages build(const Reduce& primitive, const Schedule& schedule, const Context& c
   const Value& value = context.inputs[0];
   const Reduce first = firstReduction(primitive, value);
   Stages stages;
-  appendReduction(stages, first, input(0), value, schedule.parts);
+  appendReduction(stages, first, input(0), value, schedule.parts, schedule.unroll);
   if (first.inner != primitive.inner) {
     appendReduction(stages, {first.op, first.outer, first.inner, 1}, lastOf(stages), value);
   }

@@ -120,8 +120,10 @@ Stage windowStage(std::vector<const char*> files, const Window& window, const Sc
   stage.operands[0].reads = lines * reading.fetches;
   if (schedule.parts == 1) stage.operands[0].reach = {y, x.input, x.output};
   const bool loopsOverChannels = tap.fetches == 4;  // A row of weights for each lane of a group.
+  // A convolution has a fetch for each lane that it uses, and the other lanes take no register.
+  const int lanes = tap.fetches == 3 ? 3 : 4;
   const int starts = loopsOverChannels ? reading.starts : 0;
-  const auto held = static_cast<float>(4 * (schedule.tile + reading.heldTexels) + 2 * starts);
+  const auto held = static_cast<float>(4 * schedule.tile + lanes * reading.heldTexels + 2 * starts);
   stage.work = {lines * (reading.fetches + taps * tap.fetches), prologue + lines * line,
                 prologue + line * static_cast<float>(reading.tapsInCode) / taps,
                 held + 4 * tap.fetches + 12};
@@ -172,7 +174,9 @@ Stages build(const Convolution& primitive, const Schedule& schedule, const Conte
   Stage stage = windowStage({"product", "convolution"}, window, schedule, context.output, tap,
                             ceilDivide(ceilDivide(channels, 4), parts));
   stage.operands.push_back(weightsOperand(columns, channels % 4 == 0 ? 4 : 1));
+  constexpr const char* usedLanes[] = {"xxxx", "xyxx", "xyzx", "xyzw"};
   stage.defines.insert(stage.defines.end(), {{"SPLIT", text(parts > 1)},
+                                             {"USED_LANES", usedLanes[std::min(columns, 4) - 1]},
                                              {"HAS_GROUPS", text(channels >= 4)},
                                              {"TAIL", text(channels % 4)}});
   if (parts > 1) {

@@ -50,8 +50,8 @@ using Expression = std::vector<Term>;
 /// The work for one output.
 struct Part {
   const Stage* stage = nullptr;  ///< None if the part is only elementwise.
-  /// One for each of the stage's. In one that is read by rows, all loads but one are the same in
-  /// every row.
+  /// One for each of the stage's. In one that is read by rows, each load reads its texture as that
+  /// is stored, or is the same in every row.
   std::vector<Expression> operands = {};
   Expression epilogue = {};
   int rowLength = 1;  ///< Of its result.

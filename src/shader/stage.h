@@ -34,6 +34,7 @@ enum class Access : std::uint8_t {
   Elements,  ///< `x(int index)`.
   Texels,    ///< `x(int row, int column)`.
   /// As `Texels`, for an input that is read about once: elementwise work is done as it is read.
+  /// `xOf(row, down, column)` reads below a row that is a multiple of the operand's alignment.
   FusedTexels,
   /// `ivec3 xRow(int row)`, then `xTexel(ivec3 start, int column)`, which is a bare fetch.
   ///
@@ -71,6 +72,9 @@ struct Operand {
   float reads = 0;        ///< By one fragment; 0 if it may be as many as all its fetches.
   float places = 0;       ///< In the stage's code that read it; 0 if up to four for each row.
   bool isFactor = false;  ///< Scaling it scales the stage's result.
+  /// The stage calls `xEnter(column)` before it reads that column of a tile's rows, so that what is
+  /// the same in all of them is fetched once. That does nothing unless `xIsComputed`.
+  bool announcesColumns = false;
   WeightForm form = WeightForm::AsItIs;
   std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.
   std::optional<Reach> reach = {};  ///< None if any row of the result may need any of its rows.

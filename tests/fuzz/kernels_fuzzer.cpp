@@ -30,6 +30,7 @@ class WithDevice final : public kernels::Runtime {
   const Buffer& toHost(const Tensor& tensor) override { return engine_->toHost(tensor); }
   [[nodiscard]] bool hasDevice() const override { return true; }
   [[nodiscard]] bool excusesPlaceholders() const override { return false; }
+  bool uses(plan::Optimization optimization) override { return engine_->uses(optimization); }
   kernels::Strings& strings() override { return engine_->strings(); }
   [[nodiscard]] kernels::Replacer replacer() const override { return engine_->replacer(); }
 

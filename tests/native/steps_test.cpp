@@ -161,6 +161,32 @@ v8 <- Maximum(product.matmul(Multiply(v0, v5'), v7), %16)
 )");
 }
 
+TEST_CASE("inlining has a product add two textures as it reads their rows") {
+  const Tensor mixed = sample({256, 16}) * sample({16}) + sample({256, 16});
+  CHECK(stepsOf({layer(mixed, 16)}).at("inline") == R"(
+v0 = constant %0 float32[256,16]
+v1 = constant %1 float32[1,16]
+v2 = constant %4 float32[256,16]
+v4 = constant %6 float16[16,16]
+v5 = export %9 float32[256,16]
+v5 <- Maximum(product.matmul(Add(Multiply(v0, v1'), v2), v4), %8)
+)");
+}
+
+TEST_CASE("a sum down the rows is unrolled, if they come in whole groups") {
+  const auto scheduleOf = [](int rows, const char* disabled) {
+    plan::Options options = optionsFor("apple");
+    options.disabled = plan::Optimizations::named(disabled);
+    return planOf(sum(sample({rows, 96}), {0}), options)
+        .program.passes[0]
+        .ranking->entries[0]
+        .schedule;
+  };
+  CHECK(scheduleOf(256, "") == "direct 1x4 unroll 8");
+  CHECK(scheduleOf(252, "") == "direct 1x4");
+  CHECK(scheduleOf(256, "unrolledSums") == "direct 1x4");
+}
+
 TEST_CASE("inlining has a gather pick from another") {
   const Tensor indices = integers({3, 0, 2, 2}, {4});
   CHECK(stepsOf({gather(gather(sample({8, 4}), indices), indices)}).at("inline") == R"(
@@ -177,7 +203,7 @@ TEST_CASE("upsampling has a tile of pixels share the inputs that they lie betwee
   CHECK(stepsOf({y}).at("lower") == R"(
 v0 = constant %0 float32[4096,16]
 v1 = export %1 float32[16384,16]
-v1 <- resize.upsample[4x4](v0)
+v1 <- resize.upsample[8x4](v0)
 )");
   plan::Options options = optionsFor("apple");
   options.disabled = plan::Optimizations::named("upsampling");

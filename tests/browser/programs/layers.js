@@ -137,6 +137,25 @@ const LAYERS = {
     });
   },
 
+  /** The 1x1 convolution may be moved before the resize. */
+  decoding(world, x) {
+    const filter = small(world, [1, 1, columnsOf(x), Math.min(columnsOf(x), 4)]);
+    return onImage(world, 'upsampleAndProject', [x, filter], (a, b) => {
+      const size = a.shape.slice(1, 3).map((side) => 2 * side);
+      return tf.mul(tf.conv2d(tf.image.resizeBilinear(a, size), b, 1, 'same'), 4);
+    });
+  },
+
+  /** A gate from all the rows, and a skip connection, which the product may work out as it reads. */
+  excitation(world, x) {
+    const squeezed = world.call('squeeze', [x], (a) => tf.mod(tf.sum(a, 0), 3));
+    const skipped = relu6(world, project(world, x, columnsOf(x)));
+    const mixed = world.call('excite', [x, squeezed, skipped], (a, gate, b) =>
+      tf.add(tf.mul(a, gate), b),
+    );
+    return project(world, mixed, 8);
+  },
+
   transposedConvolution: (world, x) =>
     onImage(
       world,

@@ -45,7 +45,7 @@ const MILD_FAULTS = {
     {targets: 8, readsBuffers: false},
   ],
   'a readout mixes its lanes up': [
-    rewriteShaders((source) => source.replace(/elementAt\(first ?\+ ?1\)/, 'elementAt(first)')),
+    rewriteShaders((source) => source.replace(/target ?= ?bits;/, 'target = bits.xxzw;')),
     {targets: 8, readsBuffers: false},
   ],
   'halves are clamped': [swapFormat('RGBA16F', 'RGBA8'), {targets: 8, storesHalves: false}],

@@ -68,6 +68,20 @@ describeOn('a steady frame', 'texel', {TEXEL_PROFILE: 'software'}, () => {
     expect(reads).toBeGreaterThan(4);
   });
 
+  it('gathers up to three outputs of floats and one of integers in a draw', async () => {
+    const sources = Array.from({length: 11}, (_, i) =>
+      random([300 + 40 * i, 3 + i], {seed: i, low: -9, high: 9, dtype: i % 4 ? 'float32' : 'int32'}),
+    );
+    const tensors = sources.map((x) => tf.neg(tf.neg(x)));
+    tf.backend().flush();
+    let values;
+    const {draws, reads} = await countsOf(async () => {
+      values = await Promise.all(tensors.map((x) => x.data()));
+    });
+    values.forEach((each, i) => expectValues(each, sources[i].dataSync()));
+    expect([draws, reads]).toEqual([3, 1]);
+  });
+
   it('saves little of a shared context', async () => {
     expect((await steadyCalls(await startFresh())).getParameter).toBeLessThan(50);
   });

@@ -40,6 +40,8 @@ describeOn('while programs are built', 'texel', {TEXEL_HOST_START: true}, () => 
 
   it("a pending read of the host's result outlives its move to the GPU", async () => {
     await start();
+    // On a slow machine the host would pause, and so have no result yet.
+    setThresholds({sliceMicroseconds: 1e9});
     const x = tensorOf([384, 384], () => 1);
     const y = tf.relu(tf.matMul(x, x));
     const pending = y.data();

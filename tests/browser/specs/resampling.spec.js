@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import {explain} from '../../../dist/index.js';
 import {describeOnBoth, describeOnGpu} from '../harness/backends.js';
 import {countsOf} from '../harness/meter.js';
 import {expectAsOnCpu, expectValues, random, tensorOf} from '../harness/values.js';
@@ -205,7 +206,47 @@ describeOnBoth('warping', () => {
   });
 });
 
+describeOnBoth('a 1x1 convolution of enlarged images', () => {
+  const project = (x, columns = 3) => tf.conv2d(x, random([1, 1, x.shape[3], columns]), 1, 'same');
+
+  for (const resize of ['resizeBilinear', 'resizeNearestNeighbor']) {
+    it(`follows ${resize}, however that is reshaped or used again`, () =>
+      expectAsOnCpu(() => {
+        const large = tf.image[resize](random([2, 12, 10, 6]), [20, 15], false, true);
+        const bias = random([5]);
+        const filter = random([1, 1, 6, 5]);
+        return [
+          project(large),
+          project(large, 9),
+          project(tf.reshape(large, [2, 15, 20, 6])),
+          project(tf.reshape(large, [2, 20, 15 * 2, 3])),
+          tf.conv2d(large, filter, 2, 'same'),
+          tf.conv2d(large, filter, 1, 1),
+          tf.fused.conv2d({x: large, filter, strides: 1, pad: 'same', bias, activation: 'relu'}),
+          large,
+        ];
+      }));
+  }
+
+  it('keeps NaN from the pixels in which it has no weight', async () => {
+    const x = tf.tensor([1, 1, 3, NaN, 5, 5, 7, 7], [1, 1, 4, 2]);
+    const y = tf.conv2d(tf.image.resizeBilinear(x, [1, 8]), tf.ones([1, 1, 2, 1]), 1, 'same');
+    expectValues(await y.data(), [2, NaN, NaN, NaN, 10, 12, 14, 14]);
+  });
+});
+
 describeOnGpu('resampling', () => {
+  it('comes after a 1x1 convolution that adds no channels, unless that is turned off', async () => {
+    const workOf = async (columns) => {
+      const large = () => tf.image.resizeBilinear(random([1, 16, 16, 8]), [32, 32]);
+      const {passes} = await explain(() => tf.conv2d(large(), random([1, 1, 8, columns]), 1, 0));
+      return passes.flatMap(({primitives}) => primitives).join();
+    };
+    expect([await workOf(8), await workOf(12)]).toEqual(['MatMul,Resize', 'Resize,MatMul']);
+    tf.env().set('TEXEL_DISABLE', 'lateResizes');
+    expect(await workOf(8)).toBe('Resize,MatMul');
+  });
+
   it('rotates by a new angle with one draw and no upload', async () => {
     const image = random([1, 9, 9, 3]);
     await rotateWithOffset(image, 0.1).data();

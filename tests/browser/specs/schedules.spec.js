@@ -25,6 +25,22 @@ describeOnGpu('every schedule', () => {
       () => tf.matMul(random([16, 11]), random([9, 16]), true, true),
       /8x4 unroll 2/,
     ],
+    'a matmul of rows that are computed as they are read': [
+      () => {
+        const [x, skipped] = [1, 2].map((seed) => random([24, 32], {seed}));
+        const stored = tf.matMul(skipped, random([32, 32]));
+        const mixed = tf.add(tf.mul(x, random([32])), stored);
+        return [tf.matMul(mixed, random([32, 6])), stored];
+      },
+      /8x4 unroll 4/,
+    ],
+    'a sum over pixels': [
+      () => tf.sum(tf.mul(random([2, 16, 24, 6]), random([6])), [1, 2]),
+      /parts \d+ unroll 8/,
+    ],
+    'the maxima of columns': [() => tf.max(random([40, 9], {dtype: 'int32'}), 0), /unroll 8/],
+    'a convolution to one channel': [() => conv([1, 4, 8, 5], [3, 3, 5, 1]), /span 8x4/],
+    'a convolution to two channels': [() => conv([1, 4, 8, 8], [3, 3, 8, 2]), /parts 2/],
     'a 3x3 convolution of odd size': [() => conv([2, 5, 7, 8], [3, 3, 8, 6]), /winograd/],
     'a strided 5x5 convolution': [() => conv([1, 4, 16, 6], [5, 5, 6, 5], 2), /span 8x4/],
     'a wide convolution': [() => conv([1, 2, 14, 3], [1, 7, 3, 4], 1, 'valid'), /rolling/],

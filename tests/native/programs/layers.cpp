@@ -146,15 +146,24 @@ Twin Layers::upsampled(const Twin& x) {
   const int width = x.shape[0] % 4 == 0 ? 4 : 1;
   const int height = x.shape[0] / width;
   const Twin image = World::reshaped(x, {1, height, width, x.shape[1]});
-  return bounded(call("Resize", {image}, [=](Inputs in) {
-    const Tensor y = resize(in[0], {height, 2 * width}, Interpolation::Bilinear, Alignment::Edges);
-    return reshape(y, {-1, y.shape[3]}) * scalar(4);
-  }));
+  Twin wide = call("Resize", {image}, [=](Inputs in) {
+    return resize(in[0], {height, 2 * width}, Interpolation::Bilinear, Alignment::Edges);
+  });
+  if (world_.below(2) == 0) {
+    wide = track(world_.call("Conv2D", {wide, small({1, 1, x.shape[1], 4})}, {"x", "filter"}));
+  }
+  return bounded(call("Rows", {wide},
+                      [](Inputs in) { return reshape(in[0], {-1, in[0].shape[3]}) * scalar(4); }));
 }
 
 Twin Layers::gated(const Twin& x) {
-  const Twin scaled =
-      call("Gate", {x, small({x.shape[1]})}, [](Inputs in) { return in[0] * in[1]; });
+  const bool isSqueezed = world_.below(2) == 0;
+  const Twin gate = isSqueezed
+                        ? bounded(call("Squeeze", {x}, [](Inputs in) { return sum(in[0], {0}); }))
+                        : small({x.shape[1]});
+  const Twin scaled = isSqueezed ? call("Excite", {x, gate, partnerOf(x)},
+                                        [](Inputs in) { return in[0] * in[1] + in[2]; })
+                                 : call("Gate", {x, gate}, [](Inputs in) { return in[0] * in[1]; });
   return bounded(dense(scaled, small({x.shape[1], 8})));
 }
 

@@ -126,7 +126,10 @@ Twin World::run(const kernels::Kernel& kernel, const std::vector<Twin>& inputs,
       addEntry(message, names[i], kernels::Call::Kind::Tensor,
                joinShapes({inputs[i].*handle, dtype}, inputs[i].shape));
     }
-    addEntry(message, "varianceEpsilon", kernels::Call::Kind::Number, {0});
+    for (const auto& [name, value] :
+         {std::pair{"varianceEpsilon", 0}, {"strides", 1}, {"dilations", 1}, {"pad", 0}}) {
+      addEntry(message, name, kernels::Call::Kind::Number, {value});
+    }
     return where.run(kernel, kernels::Call(message, where)).at(0);
   };
   std::string arguments;
