@@ -113,10 +113,17 @@ class Chooser {
         problem_(program.problem),
         options_(program.options()),
         epilogues_(epiloguesOf(problem_)),
-        isComputedWith_(problem_.size()) {
+        isComputedWith_(problem_.size()),
+        fusedLengths_(problem_.size()) {
     for (int node = 0; node < problem_.size(); ++node) {
-      if (!problem_[node].as<Elementwise>()) continue;
-      for (const int input : problem_.inputs(node)) isComputedWith_[input] = true;
+      const auto* elementwise = problem_[node].as<Elementwise>();
+      if (!elementwise) continue;
+      float length = shader::lengthOf(elementwise->op);
+      for (const int input : problem_.inputs(node)) {
+        isComputedWith_[input] = true;
+        length += fusedLengths_[input];
+      }
+      if (problem_[node].uses == 1) fusedLengths_[node] = length;
     }
   }
 
@@ -220,7 +227,8 @@ class Chooser {
 
   [[nodiscard]] shader::Context contextOf(int index) const {
     const auto valueOf = [&](int node) {
-      return shader::Value{problem_[node].dtype, problem_[node].size, problem_[node].rowLength};
+      return shader::Value{problem_[node].dtype, problem_[node].size, problem_[node].rowLength,
+                           false, fusedLengths_[node]};
     };
     shader::Context context{options_.limits, options_.profile, {}, valueOf(index)};
     for (const int input : problem_.inputs(index)) context.inputs.push_back(valueOf(input));
@@ -247,6 +255,7 @@ class Chooser {
   const Options& options_;
   std::vector<std::uint32_t> epilogues_;
   std::vector<bool> isComputedWith_;  ///< As a weight is by the optimizer that replaces it.
+  std::vector<float> fusedLengths_;
   std::vector<Choice> choices_;
   std::vector<std::vector<Offer>> offers_;  ///< For each choice.
   std::map<std::string, int> programs_;

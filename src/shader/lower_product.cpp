@@ -6,13 +6,12 @@ namespace texel::shader {
 namespace {
 
 /// Four terms for each row of a tile. The counts follow the listings of Mesa's compiler for Apple's
-/// M1: each turn finds its addresses, and its other fetches are constant offsets from those. Past
-/// 16 rows in a turn it runs short of registers, and finds them again.
+/// M1: each turn finds its addresses, and its other fetches are constant offsets from those.
 Work productStep(int tile, int unroll) {
   const auto rows = static_cast<float>(tile);
-  const auto sharers = static_cast<float>(std::min(unroll, 16 / tile));
-  const float instructions = 16 * rows + 2 * (rows + 4) + (30 + 2 * rows) / sharers;
-  const int registers = 8 * tile + (unroll > 1 ? 36 + 2 * unroll : 26);
+  const float instructions =
+      16 * rows + 2 * (rows + 4) + (30 + 2 * rows) / static_cast<float>(unroll);
+  const int registers = 8 * tile + (unroll > 1 ? 32 + 4 * unroll : 26);
   return {rows + 4, instructions, instructions, static_cast<float>(registers)};
 }
 

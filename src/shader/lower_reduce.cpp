@@ -100,7 +100,10 @@ Schedules schedules(const Reduce& primitive, const Context& context) {
   addSplits(all, {}, fragments, stepsOf(first), context);
   // No texture has more layers, and each further row would need an address of its own.
   constexpr int unroll = 8;
-  if (unrolls(first, context.inputs[0], unroll)) {
+  // Beside longer work it would save under a fifth, and eight copies of that might fit no program.
+  constexpr float longestFused = 64;
+  const Value& value = context.inputs[0];
+  if (unrolls(first, value, unroll) && value.fusedLength <= longestFused) {
     addSplits(all, {.unroll = unroll}, fragments, stepsOf(first) / unroll, context, unroll);
   }
   return all;

@@ -25,7 +25,7 @@ namespace {
 constexpr Profile table[] = {
   // name      renderers           targets  busy  registers    instr. fetches  wait  bytes  draw   link /instr. trip
   {"software", "swiftshader|llvmpipe|software|basic render",
-                                         8,   16,   92, 1024,    1500,     80,    0,   400,  100, 60000,  250, 1000},
+                                         8,   16,  112, 1024,    1500,     80,    0,   400,  100, 60000,  250, 1000},
   {"apple",    "apple",                  8, 2048,  104,  128,  650000,  20000, 0.1F, 30000,   30, 80000,   20, 2000},
   {"adreno",   "adreno",                 4, 2048,   48,  128,  600000,  15000, 0.1F, 25000,   40, 80000,   30, 3000},
   {"mali",     "mali|immortalis",        2, 1024,   32,   64,  300000,   8000, 0.1F, 20000,   50, 80000,   30, 3000},

@@ -161,6 +161,7 @@ struct Value {
   int size;
   int rowLength;            ///< How it is likely to be stored.
   bool isConstant = false;  ///< It is on the host, and likely to stay as it is.
+  float fusedLength = 0;    ///< Of the elementwise work that its only reader may have to do for it.
 };
 
 struct Context {

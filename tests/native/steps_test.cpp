@@ -187,6 +187,16 @@ TEST_CASE("a sum down the rows is unrolled, if they come in whole groups") {
   CHECK(scheduleOf(256, "unrolledSums") == "direct 1x4");
 }
 
+TEST_CASE("a sum keeps long elementwise work in its loop, and is not unrolled then") {
+  Tensor x = sample({256, 96});
+  for (const Operator op : {Operator::Sin, Operator::Erf, Operator::Log, Operator::Tan}) {
+    x = apply(op, {x});
+  }
+  const Plan plan({sum(x, {0})}, optionsFor("apple"));
+  CHECK(print(plan.program).find("reduce(Tan(Log(Erf(Sin(v0)))))") != std::string::npos);
+  CHECK(plan.program.passes[0].body->parts[0].stage->operands[0].alignment == 1);
+}
+
 TEST_CASE("inlining has a gather pick from another") {
   const Tensor indices = integers({3, 0, 2, 2}, {4});
   CHECK(stepsOf({gather(gather(sample({8, 4}), indices), indices)}).at("inline") == R"(
