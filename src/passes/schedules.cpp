@@ -163,7 +163,9 @@ class Chooser {
       for (const shader::Stage& stage : stages) {
         microseconds += shader::costOf(stage, options_.profile).microseconds;
       }
-      if (!spills(stages)) choice.places.push_back(static_cast<int>(all.size()));
+      // Every menu has one of these, and none needs fewer registers.
+      const bool isPlainest = schedule.algorithm == Algorithm::Direct && schedule.tile == 1;
+      if (isPlainest || !spills(stages)) choice.places.push_back(static_cast<int>(all.size()));
       choice.ranking.entries.push_back({nameOf(schedule), microseconds});
       const float margin = stages.size() > 1 ? marginForPasses : 1;
       all.push_back({programOf(node, stages), microseconds * margin});
@@ -172,8 +174,6 @@ class Chooser {
     if (fixed == none && program_.precedent) {
       fixed = mostLike(program_.decisions[node].schedule, menu.schedules);
     }
-    // The last schedule has the smallest tile.
-    if (fixed == none && choice.places.empty()) fixed = static_cast<int>(all.size()) - 1;
     if (fixed != none) choice.places = {fixed};
     std::vector<Offer>& offers = offers_.emplace_back();
     for (const int place : choice.places) offers.push_back(all[place]);

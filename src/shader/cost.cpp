@@ -12,8 +12,9 @@
 namespace texel::shader {
 namespace {
 
-/// Three minutes of video. With more, a model links programs that a visit never repays: at five
-/// minutes, the benchmark's models take a tenth more programs for 2% fewer instructions.
+/// Four minutes of video: a guess at a visit. With more, a model links programs that it never
+/// repays. From three minutes to four, the benchmark's models link 4% more programs on the M1, for
+/// 1% fewer instructions.
 constexpr float expectedRuns = 7200;
 /// Compilers take more than twice as long for twice the code, noticeably from about this length.
 constexpr float longProgram = 4000;

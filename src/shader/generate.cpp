@@ -24,8 +24,8 @@ void writeInGroups(Writer& out, const Operand& operand, const Expression& expres
   out.line(texelType(expression.back().dtype), " ", operand.name,
            "Of(int firstRow, int i, int column) { int row = firstRow + i; ", once, perRow,
            "return ", value, "; }");
-  if (operand.announcesColumns)
-    out.line("void ", operand.name, "Enter(int column) { ", shared, "}");
+  if (!operand.announcesColumns) return;
+  out.line("void ", operand.name, "Enter(int column) { ", shared, "}");
 }
 
 /// Gives what `writeRowAccessors` does.
