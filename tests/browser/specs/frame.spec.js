@@ -70,7 +70,12 @@ describeOn('a steady frame', 'texel', {TEXEL_PROFILE: 'software'}, () => {
 
   it('gathers up to three outputs of floats and one of integers in a draw', async () => {
     const sources = Array.from({length: 11}, (_, i) =>
-      random([300 + 40 * i, 3 + i], {seed: i, low: -9, high: 9, dtype: i % 4 ? 'float32' : 'int32'}),
+      random([300 + 40 * i, 3 + i], {
+        seed: i,
+        low: -9,
+        high: 9,
+        dtype: i % 4 ? 'float32' : 'int32',
+      }),
     );
     const tensors = sources.map((x) => tf.neg(tf.neg(x)));
     tf.backend().flush();
