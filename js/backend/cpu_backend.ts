@@ -1,5 +1,5 @@
 import {util} from '@tensorflow/tfjs-core';
-import type {BackendTimingInfo, DataId} from '@tensorflow/tfjs-core';
+import type {DataId} from '@tensorflow/tfjs-core';
 
 import {flag} from '../flags.js';
 import {shareThread} from '../turns.js';
@@ -20,11 +20,10 @@ export class CpuBackend extends EngineBackend {
     return values;
   }
 
-  override async time(f: () => void): Promise<BackendTimingInfo> {
-    this.flush();
+  protected override measure(work: () => void): Promise<number> {
     const start = util.now();
-    this.computeAllOf(f);
-    return {kernelMs: util.now() - start};
+    work();
+    return Promise.resolve(util.now() - start);
   }
 
   /** @internal */

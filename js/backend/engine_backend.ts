@@ -1,5 +1,5 @@
 import {DataStorage, KernelBackend, engine, util} from '@tensorflow/tfjs-core';
-import type {DataType, TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
+import type {BackendTimingInfo, DataType, TensorInfo, TypedArray} from '@tensorflow/tfjs-core';
 
 import {expectArgument} from '../arguments.js';
 import {checked} from '../module/bindings.js';
@@ -132,6 +132,14 @@ export abstract class EngineBackend extends KernelBackend {
     const handle = entry && !entry.hasBeenRead ? entry.handle : 0;
     this.prepare();
     checked(this.session.flush(handle));
+  }
+
+  /** What `f` throws is thrown at once, since tfjs's profiler goes on without awaiting the result. */
+  override time(f: () => void): Promise<BackendTimingInfo> {
+    this.flush();
+    return this.measure(() => this.computeAllOf(f)).then((ms) => ({
+      kernelMs: isNaN(ms) ? {error: 'The GPU was interrupted while timed'} : ms,
+    }));
   }
 
   override memory(): {unreliable: boolean; numBytesInWasmHeap: number} {
@@ -289,8 +297,11 @@ export abstract class EngineBackend extends KernelBackend {
     return this.finishReading(entry, reading, checked(reading.start(false)));
   }
 
+  /** Runs `work` at once, and gives the milliseconds that it takes; NaN if they are not known. */
+  protected abstract measure(work: () => void): Promise<number>;
+
   /** Runs `work` and starts all that it records, even what it disposes unread. */
-  protected computeAllOf(work: () => void): void {
+  private computeAllOf(work: () => void): void {
     const wasTiming = this.isTiming;
     checked(this.session.setTiming((this.isTiming = true)));
     try {

@@ -1,6 +1,5 @@
 import {engine} from '@tensorflow/tfjs-core';
 import type {
-  BackendTimingInfo,
   DataToGPUWebGLOption,
   DataType,
   GPUData,
@@ -76,14 +75,6 @@ export class GpuBackend extends EngineBackend {
     return engine().makeTensorFromTensorInfo(tensorFromTexture(this, values, shape, dtype), this);
   }
 
-  override async time(f: () => void): Promise<BackendTimingInfo> {
-    this.flush();
-    const kernelMs = await this.context.onGpu(() =>
-      timeOnGpu(this.context, () => this.computeAllOf(f)),
-    );
-    return {kernelMs: isNaN(kernelMs) ? {error: 'The GPU was interrupted while timed'} : kernelMs};
-  }
-
   override memory(): TexelMemoryInfo {
     this.context.enter();
     this.settleDropped();
@@ -141,6 +132,10 @@ export class GpuBackend extends EngineBackend {
   /** @internal */
   override retain(): () => void {
     return this.context.retain();
+  }
+
+  protected override measure(work: () => void): Promise<number> {
+    return this.context.onGpu(() => timeOnGpu(this.context, work));
   }
 
   protected override prepareSlice(): void {

@@ -55,7 +55,9 @@ export function hasTimers({gl}: Context): boolean {
   return gl.getExtension(TIMERS) !== null;
 }
 
+/** A lost context gives NaN too: tfjs's profiler would leave a rejection unhandled. */
 export function timeOnGpu(context: Context, work: () => void): Promise<number> {
+  const {gl, generation} = context;
   const stop = startTimer(context);
   try {
     work();
@@ -63,5 +65,8 @@ export function timeOnGpu(context: Context, work: () => void): Promise<number> {
     stop().catch(() => {});
     throw error;
   }
-  return stop();
+  return stop().catch((error) => {
+    if (gl.isContextLost() || generation !== context.generation) return NaN;
+    throw error;
+  });
 }

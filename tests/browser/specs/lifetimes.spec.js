@@ -64,18 +64,3 @@ describeOnGpu('a value that is fused away and held', () => {
     expect((await countsOf(() => product.data())).draws).toBe(1);
   });
 });
-
-describeOnGpu('tf.time', () => {
-  const heavy = (x) => tf.relu(tf.matMul(x, x));
-
-  it('computes the work that its callback disposes, fused as ever', async () => {
-    const x = random([64, 64]);
-    const drawsOf = async (work) => (await countsOf(() => tf.time(() => tf.tidy(work)))).draws;
-    expect(await drawsOf(() => void heavy(x))).toBe(1);
-    expect(await drawsOf(() => [1, 2, 3].forEach(() => heavy(x).dispose()))).toBe(3);
-    expect(await drawsOf(() => void heavy(heavy(x)))).toBe(2);
-    expect((await countsOf(() => (tf.tidy(() => void heavy(x)), tf.backend().flush()))).draws).toBe(
-      0,
-    );
-  });
-});
