@@ -12,10 +12,8 @@
 namespace texel::shader {
 namespace {
 
-/// Four minutes of video: a guess at a visit. With more, a model links programs that it never
-/// repays. From three minutes to four, the benchmark's models link 4% more programs on the M1, for
-/// 1% fewer instructions.
-constexpr float expectedRuns = 7200;
+/// A minute of video. With more, a model links programs that a visit never repays.
+constexpr float expectedRuns = 1800;
 /// Compilers take more than twice as long for twice the code, noticeably from about this length.
 constexpr float longProgram = 4000;
 

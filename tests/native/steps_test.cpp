@@ -213,7 +213,7 @@ TEST_CASE("upsampling has a tile of pixels share the inputs that they lie betwee
   CHECK(stepsOf({y}).at("lower") == R"(
 v0 = constant %0 float32[4096,16]
 v1 = export %1 float32[16384,16]
-v1 <- resize.upsample[8x4](v0)
+v1 <- resize.upsample[4x4](v0)
 )");
   plan::Options options = optionsFor("apple");
   options.disabled = plan::Optimizations::named("upsampling");
