@@ -27,5 +27,4 @@
 #define WEIGHT_ROW(j) weightsAt(firstWeight, j, column)
 #define BEGIN_TAP(tap) int firstWeight = (tap) * channels + group * 4; LOAD_WEIGHTS(WEIGHT_ROW)
 #define ADD_TAP(sum, v, inside) ADD_PRODUCTS(sum, v)
-// With fewer than four output channels, a compiler can then drop the sums of the spare lanes.
-#define FINISH(sum) tile[i] = sum.USED_LANES
+#define FINISH(sum) tile[i] = sum

@@ -21,33 +21,9 @@
   Texel v = Texel(laneOf(t0, lane), laneOf(t1, lane), laneOf(t2, lane), laneOf(t3, lane)); \
   ADD_PRODUCTS(sum, v)
 #define ADD_ROWS Texel t0 = w0; Texel t1 = w0; Texel t2 = w0; Texel t3 = w0; FOR_SUMS(ADD_TO)
-#define PAIRS_STEPS 0
 #else
 #define ADD_TO(sum) Texel v = aNear(aStarts[i], step, i % aGroup, n); ADD_PRODUCTS(sum, v)
 #define ADD_ROWS aEnter(step + n); FOR_SUMS(ADD_TO)
-#define PAIRS_STEPS (TILE == 8 && UNROLL > 1 && !aIsComputed)
-#endif
-
-// A row of a tall tile takes two steps together, and so need not keep its address for the second.
-// That saves 16 registers on Apple's M1 and 32 on a Radeon. Computed rows enter one column at a time.
-#if PAIRS_STEPS
-#define ADD_TWICE(sum) \
-  { const int n = early; Texel w0 = e0; Texel w1 = e1; Texel w2 = e2; Texel w3 = e3; ADD_TO(sum); } \
-  ADD_TO(sum)
-#define PAIR(first) { \
-  const int early = first; \
-  Texel e0 = Texel(0), e1 = e0, e2 = e0, e3 = e0; \
-  { const int n = early; LOAD_B; e0 = w0; e1 = w1; e2 = w2; e3 = w3; } \
-  const int n = early + 1; \
-  LOAD_B; \
-  FOR_SUMS(ADD_TWICE); }
-#if UNROLL > 2
-#define TURN PAIR(0) PAIR(2)
-#else
-#define TURN PAIR(0)
-#endif
-#else
-#define TURN FOR_STEPS(LOAD_B; ADD_ROWS)
 #endif
 #define FINISH(sum) tile[i] = sum
 
@@ -79,7 +55,7 @@ void compute(int firstRow, int column) {
   LOOP(turn, part * partTurns) {
     const int lanes = 4;
     int step = turn * UNROLL;
-    TURN;
+    FOR_STEPS(LOAD_B; ADD_ROWS);
     UNTIL(turn, end);
   }
 #endif

@@ -20,17 +20,14 @@ void writeAxis(Writer& out, const Axis& axis, bool isOutermost, int count,
   }
 }
 
-/// Writes statements that set `at` to the place among the stored elements of the view's `index`.
-void writePlace(Writer& out, const View& view) {
-  out.line("int c = 0, at = ", out.uniform(view.offset), ";");
-  if (view.isPadded()) out.line("bool inside = true;");
-  for (auto axis = view.axes.size(); axis-- > 0;) {
-    writeAxis(out, view.axes[axis], axis == 0, view.size(), out.uniform(view.axes[axis].stride));
-  }
-}
-
-/// Writes statements that fetch `texel`, whose lane `c & 3` is the stored element `at`.
+/// Writes statements that fetch `texel`, whose lane `c & 3` is the view's element `index`.
 void writeFlatFetch(Writer& out, const std::string& sampler, const Load& load, DType dtype) {
+  const std::vector<Axis>& axes = load.view.axes;
+  out.line("int c = 0, at = ", out.uniform(load.view.offset), ";");
+  if (load.view.isPadded()) out.line("bool inside = true;");
+  for (auto axis = axes.size(); axis-- > 0;) {
+    writeAxis(out, axes[axis], axis == 0, load.view.size(), out.uniform(axes[axis].stride));
+  }
   out.line("c = ", peelFor(load.layout.size), "(at, ", out.uniform(load.layout.rowLength), ");");
   out.line(texelType(dtype), " texel = ", sampler, "Texel(", sampler, "Row(at), c >> 2);");
 }
@@ -72,30 +69,9 @@ void writeFlatAccessor(Writer& out, std::string_view name, const Load& load, DTy
                        bool isTexel) {
   const std::string sampler = out.sampler(load, dtype);
   out.line(isTexel ? texelType(dtype) : scalarType(dtype), " ", name, "(int index) {");
-  writePlace(out, load.view);
   writeFlatFetch(out, sampler, load, dtype);
   writePadding(out, load, dtype);
   out.line(isTexel ? "return texel;\n}" : "return laneOf(texel, c & 3);\n}");
-}
-
-/// Writes `name(int row, int column)` for lanes at fixed offsets, so that only the first is looked
-/// for.
-void writeSteppingAccessor(Writer& out, std::string_view name, const Load& load, DType dtype,
-                           int rowLength, std::array<int, 3> offsets) {
-  const std::string sampler = out.sampler(load, dtype);
-  const std::string lane = text(name, "Lane");
-  const char* type = texelType(dtype);
-  out.line(scalarType(dtype), " ", lane, "(int at) { int c = 0;");
-  writeFlatFetch(out, sampler, load, dtype);
-  out.line("return laneOf(texel, c & 3);\n}");
-  out.line(type, " ", name, "(int row, int column) {");
-  out.line("int index = row * ", out.uniform(rowLength), " + column * 4;");
-  writePlace(out, load.view);
-  out.line("ivec3 others = at + ", out.uniform({offsets[0], offsets[1], offsets[2]}), ";");
-  out.line(type, " texel = ", type, "(", lane, "(at), ", lane, "(others.x), ", lane, "(others.y), ",
-           lane, "(others.z));");
-  writePadding(out, load, dtype);
-  out.line("return texel;\n}");
 }
 
 /// Writes the accessors that follow from `nameRow` and `nameNear`.
@@ -142,11 +118,6 @@ bool writeTexelAccessor(Writer& out, std::string_view name, const Load& load, DT
     return rows->axes.empty();
   }
   const Lanes lanes = classifyLanes(load.view, rowLength, load.layout);
-  const auto offsets = laneOffsetsOf(load.view, rowLength);
-  if (lanes == Lanes::Apart && offsets && !load.inlined) {
-    writeSteppingAccessor(out, name, load, dtype, rowLength, *offsets);
-    return false;
-  }
   const std::string at = text(name, "At");
   writeFlatAccessor(out, at, load, dtype, lanes == Lanes::OneTexel);
   const char* type = texelType(dtype);

@@ -66,16 +66,6 @@ bool keepsMatrices(const AlignedRows& rows, int matrixRows) {
   return rowStride == 1 && texelStride == 0 && axis.extent % matrixRows == 0;
 }
 
-std::optional<std::array<int, 3>> laneOffsetsOf(const View& view, int rowLength) {
-  const std::size_t rank = view.axes.size();
-  const Axis& inner = view.axes.back();
-  if (rank == 1 || inner.isPadded() || !isFlat(view.size(), rowLength)) return std::nullopt;
-  if (inner.extent % 4 == 0) return {{inner.stride, 2 * inner.stride, 3 * inner.stride}};
-  const Axis& next = view.axes[rank - 2];
-  if (inner.extent != 2 || next.extent % 2 != 0 || next.isPadded()) return std::nullopt;
-  return {{inner.stride, next.stride, next.stride + inner.stride}};
-}
-
 Lanes classifyLanes(const View& view, int rowLength, const Layout& layout) {
   if (rowLength == 1) return Lanes::OneElement;
   const Axis& inner = view.axes.back();

@@ -1,7 +1,6 @@
 // How cheaply a view of a texture can be read four lanes at a time.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <vector>
 
@@ -36,9 +35,5 @@ bool keepsMatrices(const AlignedRows& rows, int matrixRows);
 enum class Lanes : std::uint8_t { OneTexel, OneElement, Apart };
 
 Lanes classifyLanes(const View& view, int rowLength, const Layout& layout);
-
-/// How far a texel's other three elements lie from its first, if that is the same for all texels
-/// and finding each by itself would take a division.
-std::optional<std::array<int, 3>> laneOffsetsOf(const View& view, int rowLength);
 
 }  // namespace texel::shader

@@ -30,7 +30,6 @@ void writeInGroups(Writer& out, const Operand& operand, const Expression& expres
 
 /// Gives what `writeRowAccessors` does.
 std::string writeOperandByRows(Writer& out, const Operand& operand, const Expression& expression) {
-  if (operand.announcesColumns) out.define(text(operand.name, "IsComputed"), expression.size() > 1);
   if (expression.size() > 1) {
     writeInGroups(out, operand, expression, writeComputedRowAccessors(out, operand));
     return "";

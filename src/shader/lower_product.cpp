@@ -11,8 +11,7 @@ Work productStep(int tile, int unroll) {
   const auto rows = static_cast<float>(tile);
   const float instructions =
       16 * rows + 2 * (rows + 4) + (30 + 2 * rows) / static_cast<float>(unroll);
-  const int registers = 8 * tile + (unroll > 1 ? 32 + 4 * unroll : 26);
-  return {rows + 4, instructions, instructions, static_cast<float>(registers)};
+  return {rows + 4, instructions, instructions, 8 * rows + (unroll > 1 ? 48.0F : 26.0F)};
 }
 
 }  // namespace

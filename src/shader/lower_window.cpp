@@ -174,9 +174,7 @@ Stages build(const Convolution& primitive, const Schedule& schedule, const Conte
   Stage stage = windowStage({"product", "convolution"}, window, schedule, context.output, tap,
                             ceilDivide(ceilDivide(channels, 4), parts));
   stage.operands.push_back(weightsOperand(columns, channels % 4 == 0 ? 4 : 1));
-  constexpr const char* usedLanes[] = {"xxxx", "xyxx", "xyzx", "xyzw"};
   stage.defines.insert(stage.defines.end(), {{"SPLIT", text(parts > 1)},
-                                             {"USED_LANES", usedLanes[std::min(columns, 4) - 1]},
                                              {"HAS_GROUPS", text(channels >= 4)},
                                              {"TAIL", text(channels % 4)}});
   if (parts > 1) {

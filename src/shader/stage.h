@@ -73,7 +73,7 @@ struct Operand {
   float places = 0;       ///< In the stage's code that read it; 0 if up to four for each row.
   bool isFactor = false;  ///< Scaling it scales the stage's result.
   /// The stage calls `xEnter(column)` before it reads that column of a tile's rows, so that what is
-  /// the same in all of them is fetched once. That does nothing unless `xIsComputed`.
+  /// the same in all of them is fetched once. That does nothing for a stored operand.
   bool announcesColumns = false;
   WeightForm form = WeightForm::AsItIs;
   std::optional<View> view = {};    ///< Of an earlier stage's result, if not all of it is read.
